@@ -1,0 +1,50 @@
+/* The thumbnail, and the steps of steady.h. `status` lies in host memory. */
+#include "launch.h"
+#include "steady.h"
+
+static_assert(RG_CELL_ROWS * RG_CELL_COLUMNS == WARP_SIZE, "a lane takes one sample of a cell");
+
+extern "C" __global__ void __launch_bounds__(RG_THUMBNAIL_THREADS)
+    thumbnail(RgThumbnail *out, const __grid_constant__ RgFrame frame,
+              const __grid_constant__ RgLayout layout)
+{
+    const int cell = (int)(blockIdx.x * blockDim.x + threadIdx.x) / WARP_SIZE,
+              lane = TEAM_RANK % WARP_SIZE;
+    const int row = cell / RG_THUMB * RG_CELL_ROWS + lane / RG_CELL_COLUMNS;
+    const int x = rg_lattice(cell % RG_THUMB * RG_CELL_COLUMNS + lane % RG_CELL_COLUMNS,
+                             RG_THUMB * RG_CELL_COLUMNS, frame.width);
+    float sum[3];
+
+    UNROLLED_FOR (c, 3) {
+        const int own = rg_min_int(c, rg_components(&layout) - 1);
+        const uint8_t *sample = rg_lattice_row(&layout, &frame, layout.component[own].plane, row) +
+                                rg_sample_offset(&layout, own, x);
+        sum[c] = vf_from(vu_load(sample, rg_sample_bytes(&layout)));
+    }
+    UNROLLED_FOR (c, 3)
+        sum[c] = warp_sum(sum[c]);
+    if (!lane) {
+        float rgb[3];
+        rg_cell_colour(&layout, &frame.coding, sum, rgb);
+        memcpy(out->rgb[cell], rgb, sizeof rgb);
+    }
+}
+
+extern "C" __global__ void __launch_bounds__(RG_ANALYSIS_THREADS)
+    watch(RgAnalysis *analysis, const __grid_constant__ RgCues cues,
+          const __grid_constant__ RgHeads heads, const __grid_constant__ RgMemory network,
+          RgStatus *status)
+{
+    steady_watch(analysis, &cues, &heads, &network);
+    if (team_leads())
+        *status = analysis->status;
+}
+
+extern "C" __global__ void __launch_bounds__(RG_ANALYSIS_THREADS)
+    absorb(RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
+           const __grid_constant__ RgMemory network, RgStatus *status)
+{
+    steady_absorb(analysis, &heads, &network);
+    if (team_leads())
+        *status = analysis->status;
+}

@@ -1,0 +1,33 @@
+#include "backward.h"
+#include "backward_cpu.h"
+
+/* The sanitizers' own start-up comes too late for the code that picks a clone. */
+#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
+#define PER_TARGET __attribute__((target_clones("avx512f", "avx2", "default")))
+#else
+#define PER_TARGET
+#endif
+
+PER_TARGET void rg_backward_cpu(const RgOp *op, const RgMemory *memory, const RgMemory *grads)
+{
+    const RgOp own = *op;
+    for (int pixel = 0; pixel < memory->batch * rg_pixels(&own.out); pixel++)
+        rg_backward(&own, memory, grads, pixel);
+}
+
+PER_TARGET void rg_scatter_patches(const RgOp *op, const RgMemory *grads, const float *patches)
+{
+    const int channels = op->in[0].channels;
+
+    for (int pixel = 0; pixel < grads->batch * rg_pixels(&op->out); pixel++) {
+        const RgWindow window = rg_window(op, pixel);
+        for (int i = 0; i < op->size * op->size; i++, patches += channels) {
+            const int tap = rg_tap(op, window, i / op->size, i % op->size);
+            if (tap < 0)
+                continue;
+            float *grad = rg_pixel(grads, &op->in[0], tap);
+            for (int c = 0; c < channels; c++)
+                grad[c] += patches[c];
+        }
+    }
+}

@@ -1,0 +1,27 @@
+/* The CPU's kernels. cpu_tmpl.c is built once per instruction set, and one is chosen at run time.
+ */
+#pragma once
+
+#include "job.h"
+#include "op.h"
+#include "thumbnail.h"
+
+typedef struct {
+    const char *name;
+    /* Renders the rows of sites from `first` up to `end`. */
+    void (*render[RG_LAYOUT_COUNT])(const RgRenderJob *job, int first, int end);
+    /* Runs an operation on the whole batch; of a convolution, what follows the matrix product. */
+    void (*forward)(const RgOp *op, const RgMemory *memory);
+    /* Lays a convolution's input out as a matrix, one row per output pixel. */
+    void (*gather_patches)(const RgOp *op, const RgMemory *memory, float *patches);
+} RgKernels;
+
+/* The kernels that this CPU can run, fastest first, ending in NULL. The last are the scalar ones,
+ * which are CUDA's source built for the host. */
+enum { RG_MAX_KERNELS = 5 };
+void rg_kernels_list(const RgKernels *list[RG_MAX_KERNELS]);
+
+/* The fastest of them, unless REGRADE_CPU names another. */
+const RgKernels *rg_kernels(void);
+
+void rg_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame);

@@ -1,0 +1,60 @@
+/* A block is the team for one output pixel. */
+#include "forward.h"
+#include "launch.h"
+
+/* One operation; of a convolution, what follows cuDNN's part. */
+extern "C" __global__ void forward(const __grid_constant__ RgOp op,
+                                   const __grid_constant__ RgMemory memory)
+{
+    rg_forward(&op, &memory, (int)blockIdx.x);
+}
+
+/* A whole convolution for one pixel. A few neighbouring threads share each output's dot product. */
+RG_INLINE void convolve(const RgOp *op, const RgMemory *memory, int pixel)
+{
+    __shared__ float4 patch[RG_CHAIN_PATCH / 4];
+    const int length = rg_patch_size(op) / 4, depth = op->in[0].channels / 4,
+              outputs = op->out.channels;
+    const RgWindow window = rg_window(op, pixel);
+    int sharing = 1;
+
+    TEAM_FOR (i, length) {
+        const int tap = rg_tap(op, window, i / depth / op->size, i / depth % op->size);
+        patch[i] =
+            tap < 0 ? float4{} : ((const float4 *)rg_pixel(memory, &op->in[0], tap))[i % depth];
+    }
+    while (sharing < WARP_SIZE && 2 * sharing <= length && 2 * sharing * outputs <= TEAM_SIZE)
+        sharing *= 2;
+    team_sync();
+
+    for (int first = 0; first < outputs; first += TEAM_SIZE / sharing) {
+        const int own = first + TEAM_RANK / sharing, c = rg_min_int(own, outputs - 1);
+        const float4 *weight = (const float4 *)(memory->weights + op->weight) + c * length;
+        const float skip = op->in[1].channels ? rg_pixel(memory, &op->in[1], pixel)[c] : 0;
+        const float bias = __ldg(memory->weights + op->bias + c);
+        float sum = 0;
+
+#pragma unroll 8
+        for (int i = TEAM_RANK % sharing; i < length; i += sharing) {
+            const float4 w = __ldg(weight + i), v = patch[i];
+            sum += w.x * v.x + w.y * v.y + w.z * v.z + w.w * v.w;
+        }
+        for (int distance = sharing / 2; distance; distance /= 2)
+            sum += __shfl_xor_sync(~0U, sum, distance);
+        if (own < outputs && TEAM_RANK % sharing == 0)
+            rg_pixel(memory, &op->out, pixel)[c] = activate(op->activation, sum + skip + bias);
+    }
+}
+
+/* On a thumbnail an operation takes less time than its launch, so several share one. */
+extern "C" __global__ void __launch_bounds__(RG_CHAIN_THREADS)
+    chain(const __grid_constant__ RgChain ops, const __grid_constant__ RgMemory memory)
+{
+    for (int i = 0; i < ops.count; i++) {
+        if (ops.op[i].kind == RG_OP_CONV)
+            convolve(&ops.op[i], &memory, (int)blockIdx.x);
+        else
+            rg_forward(&ops.op[i], &memory, (int)blockIdx.x);
+        team_sync();
+    }
+}

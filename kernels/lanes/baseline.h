@@ -1,0 +1,136 @@
+/* 128-bit vectors, which every 64-bit CPU has: SSE2 or NEON. */
+#pragma once
+
+#define LANES 4
+#include "vector.h"
+
+typedef uint8_t vbytes __attribute__((vector_size(16)));
+typedef uint16_t vshorts __attribute__((vector_size(16)));
+
+#ifdef __aarch64__
+#include <arm_neon.h>
+
+RG_INLINE vf vf_min(vf a, vf b)
+{
+    return vminnmq_f32(a, b);
+}
+
+RG_INLINE vf vf_max(vf a, vf b)
+{
+    return vmaxnmq_f32(a, b);
+}
+
+RG_INLINE bool vf_any_above(vf values, float limit)
+{
+    return vmaxvq_f32(values) > limit;
+}
+
+RG_INLINE vu vf_round(vf values)
+{
+    return vcvtnq_u32_f32(values);
+}
+
+/* Keeps the low byte, or the low two, of each word, at the start of the vector. */
+RG_INLINE vu narrow(vu words, int bytes)
+{
+    const uint16x8_t shorts = vcombine_u16(vmovn_u32(words), vdup_n_u16(0));
+    return bytes == 2 ? (vu)shorts : (vu)vcombine_u8(vmovn_u16(shorts), vdup_n_u8(0));
+}
+
+#else
+#include <emmintrin.h>
+
+RG_INLINE vf vf_min(vf a, vf b)
+{
+    return _mm_min_ps(a, b);
+}
+
+RG_INLINE vf vf_max(vf a, vf b)
+{
+    return _mm_max_ps(a, b);
+}
+
+RG_INLINE bool vf_any_above(vf values, float limit)
+{
+    return _mm_movemask_ps((vf)(values > limit));
+}
+
+RG_INLINE vu vf_round(vf values)
+{
+    return (vu)_mm_cvtps_epi32(values);
+}
+
+RG_INLINE vu narrow(vu words, int bytes)
+{
+    const __m128i sign_extended = (__m128i)((vi)(words << 16) >> 16); /* SSE2 packs only signed */
+    const __m128i shorts = _mm_packs_epi32(sign_extended, sign_extended);
+    return bytes == 2 ? (vu)shorts : (vu)_mm_packus_epi16(shorts, shorts);
+}
+
+#endif
+
+RG_INLINE vf vf_unit(vf values)
+{
+    return vf_min(vf_max(values, vf_splat(0)), vf_splat(1));
+}
+
+RG_INLINE vu vf_segment(vf x)
+{
+    return vf_truncate(x * RG_SEGMENT_SCALE);
+}
+
+RG_INLINE vf look_up(const float *table, vu index)
+{
+    return (vf){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+}
+
+RG_INLINE vf vf_polyline(const RgPolyline *line, vu segment, vf x)
+{
+    return look_up(line->offset, segment) + look_up(line->slope, segment) * x;
+}
+
+RG_INLINE vu vu_load(const uint8_t *from, int bytes)
+{
+    uint32_t word[LANES] = {0};
+
+    if (bytes == 3) {
+        UNROLLED_FOR (lane, LANES)
+            memcpy(&word[lane], from + 3 * (ptrdiff_t)lane, 3);
+    } else {
+        memcpy(word, from, (size_t)bytes * LANES);
+    }
+    vu words = {word[0], word[1], word[2], word[3]};
+    if (bytes == 1)
+        words = (vu)__builtin_shufflevector((vbytes)words, (vbytes){0}, 0, 16, 1, 17, 2, 18, 3, 19,
+                                            4, 20, 5, 21, 6, 22, 7, 23);
+    if (bytes <= 2)
+        words = (vu)__builtin_shufflevector((vshorts)words, (vshorts){0}, 0, 8, 1, 9, 2, 10, 3, 11);
+    return words;
+}
+
+RG_INLINE void vu_store(uint8_t *to, int bytes, vu words)
+{
+    if (bytes == 3) {
+        UNROLLED_FOR (lane, LANES) {
+            const uint32_t word = words[lane];
+            memcpy(to + 3 * (ptrdiff_t)lane, &word, 3);
+        }
+    } else {
+        const vu packed = bytes == 4 ? words : narrow(words, bytes);
+        memcpy(to, &packed, (size_t)bytes * LANES);
+    }
+}
+
+RG_INLINE void vu_unzip(vu *a, vu *b)
+{
+    const vu even = __builtin_shufflevector(*a, *b, 0, 2, 4, 6);
+    *b = __builtin_shufflevector(*a, *b, 1, 3, 5, 7);
+    *a = even;
+}
+
+RG_INLINE void vu_zip(vu *a, vu *b)
+{
+    const vu low = __builtin_shufflevector(*a, *b, 0, 4, 1, 5);
+    *b = __builtin_shufflevector(*a, *b, 2, 6, 3, 7);
+    *a = low;
+}

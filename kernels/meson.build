@@ -1,0 +1,51 @@
+orc = dependency('orc-0.4', include_type: 'system')
+orcc = find_program('orcc')
+orc_sources = [
+  custom_target(input: 'sums.orc', output: 'sums.h',
+    command: [orcc, '--header', '--internal', '-o', '@OUTPUT@', '@INPUT@']),
+  custom_target(input: 'sums.orc', output: 'sums.c',
+    command: [orcc, '--implementation', '--lazy-init', '-o', '@OUTPUT@', '@INPUT@']),
+]
+kernel_parts = [static_library('sums', orc_sources, dependencies: orc, c_args: '-w', pic: true)]
+
+targets = {'scalar': [], 'baseline': ['-DRG_LANES_BASELINE']}
+if host_machine.cpu_family() == 'x86_64'
+  targets += {
+    'avx2': ['-DRG_LANES_AVX2', '-mavx2', '-mfma'],
+    'avx512': ['-DRG_LANES_AVX512', '-mavx512bw', '-mavx512dq', '-mavx512vl', '-mfma'],
+  }
+endif
+foreach name, flags : targets
+  kernel_parts += static_library(name, 'cpu_tmpl.c', c_args: flags + ['-DRG_TARGET=' + name], pic: true)
+endforeach
+
+kernels = declare_dependency(
+  link_with: [
+    static_library('kernels', 'cpu.c', 'layout.c', 'thumbnail.c', 'analysis.c', orc_sources[0],
+      c_args: reassociate, pic: true),
+  ] + kernel_parts,
+  dependencies: [orc, math],
+  include_directories: root,
+)
+backward_kernels = static_library('backward', 'backward.c', c_args: reassociate)
+
+if have_cuda
+  known_gpus = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+  gpu_flags = []
+  foreach gpu : get_option('gpus')
+    if 'sm_' + gpu in known_gpus
+      gpu_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(gpu)
+      newest_gpu = gpu
+    endif
+  endforeach
+  gpu_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_gpu)
+
+  fatbins = []
+  foreach name : ['render', 'analysis', 'forward', 'backward']
+    fatbins += custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
+      command: [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
+                get_option('werror') ? ['-Werror=all-warnings'] : [],
+                '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+  endforeach
+  fatbin_folder = '-DRG_FATBINS="@0@"'.format(meson.current_build_dir())
+endif

@@ -1,0 +1,182 @@
+/* A steady grade from a stream of thumbnails.
+ *
+ *   steady_watch   every frame; may ask for the network, and prepares its input
+ *   steady_absorb  after the network, when it was asked for
+ *
+ * Predictions move a target, and the grade that is shown follows the target. A prediction counts
+ * only as far as the picture has changed, so a still scene keeps a still grade. */
+#pragma once
+
+#include "predict.h"
+
+#define EVIDENCE_SECONDS 0.2f /* predictions closer together than this say nothing new */
+#define DRIFT 20.0f           /* how many times slower a still scene's grade adapts */
+#define SETTLED 2e-4f         /* a twentieth of a level; from here the grade snaps to its target */
+
+enum { SMOOTHED_VALUES = sizeof(RgSmoothed) / sizeof(float) };
+
+RG_INLINE float *smoothed_values(RgSmoothed *smoothed)
+{
+    return (float *)smoothed;
+}
+
+RG_INLINE void smoothed_copy(RgSmoothed *to, RgSmoothed *from)
+{
+    TEAM_FOR (i, SMOOTHED_VALUES)
+        smoothed_values(to)[i] = smoothed_values(from)[i];
+    team_sync();
+}
+
+/* The share of the way to the target that the grade goes on this frame. */
+RG_INLINE float steady_pace(const RgAnalysis *analysis, const RgCues *cues, const RgEvents *events)
+{
+    if (cues->first)
+        return 1;
+    if (cues->hold)
+        return 0;
+
+    /* A fade is meant, so it is not fought: the gain may only fall, and by less than the picture
+     * rises, which lets a fade in arrive at the right grade without turning back. */
+    const float excess = analysis->current.gain - analysis->target.gain;
+    const float rise = rg_max(1 - events->previous_brightness / (events->brightness + 1e-6f), 0);
+    const float in_fade =
+        excess > 0 ? rg_min(0.7f * rise * (1 + analysis->current.gain) / excess, 1) : 0;
+    const float pace =
+        rg_lerp(rg_lag(cues->elapsed, cues->smoothing), in_fade, fabsf(events->trend));
+
+    return rg_lerp(pace, 1, events->cut);
+}
+
+RG_INLINE void steady_follow(RgAnalysis *analysis, const RgEvents *events, float pace)
+{
+    float *current = smoothed_values(&analysis->current);
+    const float *target = smoothed_values(&analysis->target);
+    float *shown = rg_grade_values(&analysis->placed.grade);
+
+    team_sync();
+    RG_INDEPENDENT
+    TEAM_FOR (i, SMOOTHED_VALUES) {
+        const float value = rg_lerp(current[i], target[i], pace);
+        current[i] = fabsf(value - target[i]) < SETTLED * (float)(pace > 0) ? target[i] : value;
+    }
+    RG_INDEPENDENT
+    TEAM_FOR (i, RG_GRADE_VALUES)
+        shown[i] = current[i];
+    const unsigned stages = rg_grade_stages(&analysis->current.grade);
+    if (!team_leads())
+        return;
+    /* A flat frame stays flat, because the field shrinks to its centre. */
+    UNROLLED_FOR (axis, 2)
+        analysis->placed.zoom[axis] = events->detail / (1 - 2 * analysis->current.inset[axis]);
+    analysis->status.stages = stages;
+}
+
+RG_INLINE void steady_forget(RgAnalysis *analysis)
+{
+    char *memory = (char *)analysis + offsetof(RgAnalysis, scene);
+
+    TEAM_FOR (i, (int)((sizeof *analysis - offsetof(RgAnalysis, scene)) / sizeof(float)))
+        memset((float *)memory + i, 0, sizeof(float));
+    team_sync();
+}
+
+RG_INLINE void steady_watch(RgAnalysis *analysis, const RgCues *cues, const RgHeads *heads,
+                            const RgMemory *network)
+{
+    if (cues->first)
+        steady_forget(analysis);
+
+    const RgEvents events =
+        scene_watch(&analysis->scene, &analysis->thumbnail, cues->elapsed, cues->first);
+    const bool adapts = !cues->hold && cues->forced_class < 0;
+    const bool needs_network = cues->due || (adapts && events.cut > 0);
+
+    if (events.leaves)
+        smoothed_copy(&analysis->before_cut, &analysis->current);
+    if (events.returns && adapts && heads->kind == RG_HEADS_LPF) {
+        smoothed_copy(&analysis->current, &analysis->before_cut);
+        smoothed_copy(&analysis->target, &analysis->before_cut);
+    }
+    if (team_leads()) {
+        analysis->cues = *cues;
+        analysis->status.needs_network = needs_network;
+        analysis->status.cut = cues->first ? 0 : events.cut;
+    }
+    if (needs_network) {
+        const RgViewport view = view_find(&analysis->thumbnail, cues->orientation);
+        view_features(network->values + heads->input, &view, &analysis->thumbnail);
+        if (team_leads())
+            analysis->view = view;
+    } else {
+        steady_follow(analysis, &events, steady_pace(analysis, cues, &events));
+    }
+}
+
+/* Moves the target towards the predicted grade, turning that to lie as the frame does. */
+RG_INLINE void steady_aim(RgAnalysis *analysis, float gain, float weight)
+{
+    const RgViewport view = analysis->view;
+    const float *predicted = rg_grade_values(&analysis->predicted);
+    RgSmoothed *target = &analysis->target;
+    float *values = rg_grade_values(&target->grade);
+
+    TEAM_FOR (i, RG_GLOBAL_VALUES)
+        values[i] = rg_lerp(values[i], predicted[i], weight);
+    TEAM_FOR (i, RG_NODES * 3) {
+        int x, y;
+        orient(view.orientation, RG_KNOTS, i / 3, &x, &y);
+        float *cubic = target->grade.field[y * RG_KNOTS + x][i % 3];
+        const float *wanted = analysis->predicted.field[i / 3][i % 3];
+        UNROLLED_FOR (power, 4)
+            cubic[power] = rg_lerp(cubic[power], wanted[power], weight);
+    }
+    if (team_leads()) {
+        target->gain = rg_lerp(target->gain, gain - 1, weight);
+        UNROLLED_FOR (axis, 2)
+            target->inset[axis] =
+                rg_lerp(target->inset[axis], (float)view.inset[axis] / RG_THUMB, weight);
+    }
+    team_sync();
+}
+
+RG_INLINE void steady_absorb(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network)
+{
+    const RgCues cues = analysis->cues;
+    const RgEvents events = analysis->scene.events;
+    const float *output = network->values + heads->output;
+    const float drift =
+        cues.first || cues.insist ? 1 : rg_lag(cues.since_network, DRIFT * cues.smoothing);
+    const float steadiness = 1 - fabsf(events.trend);
+    float gain = 1, seen = 0, weight = 0;
+    bool afresh = false;
+
+    if (!all_sane(output, heads->outputs)) {
+        grade_scale(&analysis->predicted, 0);
+    } else if (heads->kind == RG_HEADS_LPF) {
+        gain = predict_lpf(&analysis->predicted, analysis, heads, (const LpfOutput *)output);
+        const bool fade_in_allows = events.trend > 0 && gain - 1 < analysis->current.gain;
+        weight = seen = rg_max(events.novelty, drift) * (fade_in_allows ? 1 : steadiness);
+        /* A flat frame says nothing: after a cut it is left as it is, and after a fade the grade
+         * waits for the picture to come back. */
+        if (events.detail < 1) {
+            grade_scale(&analysis->predicted, events.detail);
+            gain = rg_lerp(1, gain, events.detail);
+            weight = seen = weight * rg_max(events.detail, events.cut);
+        }
+    } else {
+        const float news = rg_max(rg_min(cues.since_network / EVIDENCE_SECONDS, 1), events.cut);
+        const float counts = rg_max(events.novelty, drift) * steadiness * events.detail;
+        const float share =
+            predict_cair(&analysis->predicted, analysis, heads, network, counts * news);
+        seen = share > 0 ? counts * news : 0;
+        afresh = share == 1;
+        weight = 1;
+    }
+    if (!all_sane(rg_grade_values(&analysis->predicted), RG_GRADE_VALUES) || !(gain < 1e4f)) {
+        grade_scale(&analysis->predicted, 0);
+        gain = 1;
+    }
+    steady_aim(analysis, gain, cues.first ? 1 : weight);
+    scene_graded(&analysis->scene, cues.first ? 1 : seen);
+    steady_follow(analysis, &events, afresh ? 1 : steady_pace(analysis, &cues, &events));
+}
