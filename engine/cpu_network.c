@@ -1,0 +1,85 @@
+#include "cpu_network.h"
+
+#include "model.h"
+
+#include <dnnl.h>
+#include <string.h>
+
+/* From the OpenMP runtime that oneDNN uses. Not every compiler has its header. */
+int omp_get_max_threads(void);
+void omp_set_num_threads(int threads);
+
+void rg_multiply_matrices(float *product, float keep, RgMatrix a, RgMatrix b, int rows, int columns,
+                          int depth)
+{
+    /* oneDNN would start threads of its own. The limit is the calling thread's, not the process's.
+     */
+    const int threads = omp_get_max_threads();
+
+    omp_set_num_threads(1);
+    const dnnl_status_t status =
+        dnnl_sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', rows, columns, depth, 1,
+                   a.values, a.transposed ? rows : depth, b.values, b.transposed ? depth : columns,
+                   keep, product, columns);
+    omp_set_num_threads(threads);
+    if (status != dnnl_success)
+        g_error("oneDNN's matrix product failed with status %d", status);
+}
+
+bool rg_conv_is_pointwise(const RgOp *op)
+{
+    return op->size == 1 ? op->stride == 1
+                         : op->size == op->in[0].width && rg_pixels(&op->out) == 1 && !op->pad;
+}
+
+RgCpuNetwork *rg_cpu_network_new(const RgGraph *graph, float *weights, int batch)
+{
+    RgCpuNetwork *network = g_new(RgCpuNetwork, 1);
+    int patches = 0;
+
+    for (guint i = 0; i < graph->ops->len; i++) {
+        const RgOp *op = rg_graph_op(graph, i);
+        if (op->kind == RG_OP_CONV && !rg_conv_is_pointwise(op))
+            patches = MAX(patches, rg_pixels(&op->out) * rg_patch_size(op));
+    }
+    network->graph = graph;
+    network->kernels = rg_kernels();
+    network->memory.values = rg_floats_new((gsize)graph->values * (gsize)batch);
+    network->memory.weights = weights;
+    network->memory.batch = batch;
+    network->patches = rg_floats_new((gsize)patches * (gsize)batch);
+    return network;
+}
+
+void rg_cpu_network_free(RgCpuNetwork *network)
+{
+    g_aligned_free(network->memory.values);
+    g_aligned_free(network->patches);
+    g_free(network);
+}
+
+const float *rg_cpu_network_patches(RgCpuNetwork *network, const RgOp *op)
+{
+    const RgMemory *memory = &network->memory;
+
+    if (rg_conv_is_pointwise(op))
+        return rg_pixel(memory, &op->in[0], 0);
+    network->kernels->gather_patches(op, memory, network->patches);
+    return network->patches;
+}
+
+void rg_cpu_network_forward(RgCpuNetwork *network)
+{
+    const RgMemory *memory = &network->memory;
+
+    for (guint i = 0; i < network->graph->ops->len; i++) {
+        const RgOp *op = rg_graph_op(network->graph, i);
+        if (op->kind == RG_OP_CONV)
+            rg_multiply_matrices(rg_pixel(memory, &op->out, 0), 0,
+                                 (RgMatrix){rg_cpu_network_patches(network, op), false},
+                                 (RgMatrix){memory->weights + op->weight, true},
+                                 memory->batch * rg_pixels(&op->out), op->out.channels,
+                                 rg_patch_size(op));
+        network->kernels->forward(op, memory);
+    }
+}

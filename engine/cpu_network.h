@@ -1,0 +1,33 @@
+/* Runs a graph on the CPU, in the calling thread alone. */
+#pragma once
+
+#include "graph.h"
+#include "kernels/cpu.h"
+
+typedef struct {
+    const RgGraph *graph;
+    const RgKernels *kernels;
+    RgMemory memory;
+    float *patches; /* a convolution's input, one row per output pixel */
+} RgCpuNetwork;
+
+/* The graph and the weights are borrowed. */
+RgCpuNetwork *rg_cpu_network_new(const RgGraph *graph, float *weights, int batch);
+void rg_cpu_network_free(RgCpuNetwork *network);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgCpuNetwork, rg_cpu_network_free)
+
+void rg_cpu_network_forward(RgCpuNetwork *network);
+
+/* Whether a convolution's input is its matrix of patches already. */
+bool rg_conv_is_pointwise(const RgOp *op);
+const float *rg_cpu_network_patches(RgCpuNetwork *network, const RgOp *op);
+
+/* A row-major matrix, as it lies or transposed. */
+typedef struct {
+    const float *values;
+    bool transposed;
+} RgMatrix;
+
+/* product = a b + keep * product, where a is rows x depth and b is depth x columns. */
+void rg_multiply_matrices(float *product, float keep, RgMatrix a, RgMatrix b, int rows, int columns,
+                          int depth);

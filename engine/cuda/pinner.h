@@ -1,0 +1,5 @@
+#pragma once
+
+#include "driver.h"
+
+RegradePinner *rg_pinner_new(const RgContext *context);

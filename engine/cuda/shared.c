@@ -1,0 +1,77 @@
+#include "shared.h"
+
+#include "engine/embed.h"
+#include "fatbins-stamp.h"
+
+RG_EMBED(rg_analysis_fatbin, RG_FATBINS "/analysis.fatbin");
+RG_EMBED(rg_render_fatbin, RG_FATBINS "/render.fatbin");
+
+static GSList *in_use;
+G_LOCK_DEFINE_STATIC(in_use);
+
+static void shared_free(RgShared *shared)
+{
+    g_clear_pointer(&shared->analysis_module, cuModuleUnload);
+    g_clear_pointer(&shared->render_module, cuModuleUnload);
+    g_clear_pointer(&shared->network.module, cuModuleUnload);
+    cuMemFree(rg_address(shared->weights));
+    g_free(shared);
+}
+
+#define KERNEL_NAME(name, ...) "render_" #name,
+
+static gboolean load_kernels(RgShared *shared, GError **error)
+{
+    static const char *const renders[] = {RG_LAYOUTS(KERNEL_NAME)};
+    CUmodule *analysis = &shared->analysis_module;
+
+    for (int i = 0; i < RG_LAYOUT_COUNT; i++)
+        if (!rg_kernel_load(&shared->render_module, rg_render_fatbin, renders[i],
+                            &shared->render[i], error))
+            return FALSE;
+    return rg_kernel_load(analysis, rg_analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
+           rg_kernel_load(analysis, rg_analysis_fatbin, "watch", &shared->watch, error) &&
+           rg_kernel_load(analysis, rg_analysis_fatbin, "absorb", &shared->absorb, error) &&
+           rg_network_kernels_load(&shared->network, error);
+}
+
+static RgShared *shared_new(CUcontext context, const RegradeModel *model, GError **error)
+{
+    const gsize size = (gsize)model->graph->weights * sizeof(float);
+    RgShared *shared = g_new(RgShared, 1);
+
+    *shared = (RgShared){context, model};
+    if (!load_kernels(shared, error) || !rg_device_alloc(&shared->weights, size, error) ||
+        !CU(cuMemcpyHtoD, rg_address(shared->weights), model->weights, size) ||
+        !CU(cuStreamSynchronize,
+            NULL)) /* a copy from pageable memory returns before it has landed */
+        g_clear_pointer(&shared, shared_free);
+    return shared;
+}
+
+RgShared *rg_shared_acquire(CUcontext context, const RegradeModel *model, GError **error)
+{
+    RgShared *shared = NULL;
+
+    G_LOCK(in_use);
+    for (const GSList *link = in_use; link && !shared; link = link->next) {
+        RgShared *other = link->data;
+        shared = other->context == context && other->model == model ? other : NULL;
+    }
+    if (!shared)
+        shared = shared_new(context, model, error);
+    if (shared && !shared->users++)
+        in_use = g_slist_prepend(in_use, shared);
+    G_UNLOCK(in_use);
+    return shared;
+}
+
+void rg_shared_release(RgShared *shared)
+{
+    G_LOCK(in_use);
+    if (!--shared->users) {
+        in_use = g_slist_remove(in_use, shared);
+        shared_free(shared);
+    }
+    G_UNLOCK(in_use);
+}

@@ -1,0 +1,20 @@
+/* What all streams of one model in one context share: the kernels and the weights. */
+#pragma once
+
+#include "engine/model.h"
+#include "network.h"
+
+typedef struct {
+    CUcontext context;
+    const RegradeModel *model;
+    int users;
+
+    CUmodule analysis_module, render_module;
+    CUfunction thumbnail, watch, absorb, render[RG_LAYOUT_COUNT];
+    RgNetworkKernels network;
+    float *weights;
+} RgShared;
+
+/* Both need the context to be current. */
+RgShared *rg_shared_acquire(CUcontext context, const RegradeModel *model, GError **error);
+void rg_shared_release(RgShared *shared);

@@ -1,0 +1,67 @@
+/* A network, described once as a list of operations. The CPU, CUDA and the trainer all run this. */
+#pragma once
+
+#include "kernels/op.h"
+
+#include <glib.h>
+
+/* How the trainer first fills a parameter. */
+typedef enum {
+    RG_FILL_ZEROS,
+    RG_FILL_ONES,
+    RG_FILL_RANDOM, /* scaled to keep the variance from layer to layer */
+} RgFill;
+
+typedef struct {
+    char *name;
+    int shape[4], rank;
+    int offset, count; /* among the weights */
+    RgFill fill;
+    bool decays;
+} RgParameter;
+
+typedef struct {
+    GArray *ops;        /* of RgOp, in order */
+    GArray *parameters; /* of RgParameter */
+    int values;         /* per sample */
+    int weights;
+    RgTensor input, output;
+} RgGraph;
+
+/* Fields left out are the plainest choice: 1x1, stride 1, linear, random weights. */
+typedef struct {
+    int channels, size, stride;
+    RgActivation activation;
+    RgTensor plus;  /* added before the activation */
+    bool from_zero; /* starts with zero weights, so that it first changes nothing */
+} RgConv;
+
+RgGraph *rg_graph_new(int height, int width, int channels);
+void rg_graph_free(RgGraph *graph);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgGraph, rg_graph_free)
+
+static inline const RgOp *rg_graph_op(const RgGraph *graph, guint index)
+{
+    return &g_array_index(graph->ops, RgOp, index);
+}
+
+static inline const RgParameter *rg_graph_parameter(const RgGraph *graph, guint index)
+{
+    return &g_array_index(graph->parameters, RgParameter, index);
+}
+
+/* Adds LAYER.PART to the weights, and returns its offset. */
+int rg_graph_add_parameter(RgGraph *graph, const char *layer, const char *part,
+                           RgParameter parameter);
+
+/* Each adds an operation and returns its output, which is the graph's until another is added. A
+ * 3x3 convolution is padded with zeros; no other is padded. */
+RgTensor rg_conv(RgGraph *graph, const char *name, RgTensor in, RgConv conv);
+RgTensor rg_depthwise(RgGraph *graph, const char *name, RgTensor in);
+RgTensor rg_norm(RgGraph *graph, const char *name, RgTensor in);
+RgTensor rg_gate(RgGraph *graph, RgTensor in);
+RgTensor rg_multiply(RgGraph *graph, RgTensor in, RgTensor factor, RgTensor plus);
+/* `size` is a multiple of 4. The first `averaged` channels take the mean, the rest the maximum. */
+RgTensor rg_pool(RgGraph *graph, RgTensor in, int size, int averaged);
+
+#define RG_NO_TENSOR ((RgTensor){0})

@@ -1,0 +1,63 @@
+#include "input.h"
+
+#include <errno.h>
+#include <glib/gstdio.h>
+
+enum { MAX_DEPTH = 8 /* json-glib recurses with no limit of its own */ };
+
+#define FAIL(code, ...) (g_set_error(error, G_FILE_ERROR, code, __VA_ARGS__), NULL)
+
+GBytes *rg_file_map(const char *path, gsize limit, GError **error)
+{
+    GStatBuf status;
+
+    if (g_stat(path, &status)) {
+        const int code = errno;
+        return FAIL(g_file_error_from_errno(code), "%s", g_strerror(code));
+    }
+    if (!S_ISREG(status.st_mode))
+        return FAIL(G_FILE_ERROR_INVAL, "it is not a regular file");
+    if ((gsize)status.st_size > limit)
+        return FAIL(G_FILE_ERROR_INVAL, "it is larger than the limit of %zu MiB", limit >> 20);
+
+    g_autoptr(GMappedFile) mapped = g_mapped_file_new(path, FALSE, error);
+    return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
+}
+
+static gboolean is_shallow(const char *json, gsize length)
+{
+    gboolean quoted = FALSE;
+    int depth = 0;
+
+    for (gsize i = 0; i < length && depth >= 0 && depth <= MAX_DEPTH; i++) {
+        if (json[i] == '"')
+            quoted = !quoted;
+        else if (quoted)
+            i += json[i] == '\\';
+        else if (json[i] == '\'' || json[i] == '/' || json[i] == '#' || json[i] == '=')
+            return FALSE; /* json-glib's own quotes, comments and assignments */
+        else
+            depth += (json[i] == '[' || json[i] == '{') - (json[i] == ']' || json[i] == '}');
+    }
+    return depth >= 0 && depth <= MAX_DEPTH;
+}
+
+JsonObject *rg_json_parse_object(const char *text, gsize length, GError **error)
+{
+    g_autoptr(JsonParser) parser = json_parser_new_immutable();
+
+    if (!length || !is_shallow(text, length))
+        return FAIL(G_FILE_ERROR_INVAL, "it is empty, is not plain JSON, or nests too deeply");
+    if (!json_parser_load_from_data(parser, text, (gssize)length, error))
+        return NULL;
+    JsonNode *root = json_parser_get_root(parser);
+    if (!root || !JSON_NODE_HOLDS_OBJECT(root))
+        return FAIL(G_FILE_ERROR_INVAL, "it is not a JSON object");
+    return json_node_dup_object(root);
+}
+
+JsonObject *rg_json_object(JsonObject *parent, const char *name)
+{
+    JsonNode *node = json_object_get_member(parent, name);
+    return node && JSON_NODE_HOLDS_OBJECT(node) ? json_node_get_object(node) : NULL;
+}

@@ -1,0 +1,44 @@
+json = dependency('json-glib-1.0', include_type: 'system')
+onednn = [cc.find_library('dnnl', has_headers: 'dnnl.h'), cc.find_library('gomp')]
+
+# The compiler does not report the files that RG_EMBED takes in. This header is remade when they
+# change, and a source that includes it is compiled again.
+stamp_command = ['touch', '@OUTPUT@']
+models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
+  input: ['../models/lpf-video.safetensors', '../models/cair-video.safetensors'])
+
+# What the library, the trainer and the tests have in common.
+core_deps = [glib, json, kernels, onednn, dependency('dl')]
+core_library = static_library('core',
+  'cpu_backend.c', 'cpu_network.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'graph.c', 'input.c', 'load.c', 'model.c',
+  'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'stream.c', 'workers.c', models_stamp,
+  c_args: '-DRG_MODELS="@0@"'.format(meson.project_source_root() / 'models'),
+  dependencies: core_deps, pic: true)
+core = declare_dependency(link_with: core_library, dependencies: core_deps)
+
+library = shared_library('regrade', link_whole: core_library, dependencies: core_deps,
+  version: meson.project_version(), install: true, build_rpath: '$ORIGIN', install_rpath: '$ORIGIN')
+regrade = declare_dependency(link_with: library, dependencies: glib, include_directories: '.')
+install_headers('regrade.h')
+import('pkgconfig').generate(name: 'regrade', libraries: [library], requires: 'glib-2.0',
+  description: 'Fixes the colour of video with small neural networks')
+
+if have_cuda
+  fatbins_stamp = custom_target(output: 'fatbins-stamp.h', command: stamp_command, input: fatbins)
+  cuda_args = {
+    'c_args': fatbin_folder,
+    'dependencies': [glib, cuda_headers, cuda_driver, cudnn],
+    'include_directories': root,
+  }
+  cuda_core = static_library('cuda-core', 'cuda/convolution.c', 'cuda/driver.c', 'cuda/network.c',
+    fatbins_stamp, pic: true, kwargs: cuda_args)
+  # Modules lie beside the library, and take its error domain from it.
+  module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true}
+  cuda_module = shared_library('regrade-cuda',
+    'cuda/backend.c', 'cuda/pinner.c', 'cuda/render.c', 'cuda/shared.c', '../kernels/layout.c',
+    fatbins_stamp, kwargs: module_args)
+  train_cuda_module = shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbins_stamp,
+    kwargs: module_args)
+endif
+
+subdir('train')

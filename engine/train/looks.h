@@ -1,0 +1,18 @@
+/* Looks to apply, so that a network can learn to take them off. */
+#pragma once
+
+#include "cube.h"
+
+typedef struct {
+    char *name;
+    Cube *centre;
+    Cube *edge;                 /* or NULL, if the look is the same everywhere */
+    float mask[RG_THUMB_CELLS]; /* the edge table's share */
+    bool monochrome;
+} Look;
+
+/* `path` is a .cube file, a Hald image, or a folder of looks. Each of those is such a file, or a
+ * folder with centre.cube, edge.cube and mask.png. Returns an array of Look. */
+GPtrArray *looks_load(const char *path, GError **error);
+
+void look_apply(const Look *look, Canvas *canvas, float strength);

@@ -1,0 +1,31 @@
+/* What is minimised, from a network's output onwards, with its gradients. */
+#pragma once
+
+#include "engine/model.h"
+#include "sample.h"
+
+/* Sums over samples. */
+typedef struct {
+    double samples, loss;
+    double graded, decibels; /* the samples that needed a grade, and the PSNR that it reached */
+    double right;            /* those whose label was predicted */
+} Score;
+
+/* Each adds a sample to the score, writes the loss's gradient for `output` to `output_grad`, and
+ * adds that for any weights which it reads itself to `weight_grads`. */
+typedef void Loss(const RegradeModel *model, const Sample *sample, const float *output,
+                  float *output_grad, float *weight_grads, Score *score);
+Loss lpf_loss, cair_loss;
+
+/* Two views of one picture, with other clutter, should get the same answer. Adds the loss of their
+ * disagreement to the score, and its gradients to theirs. */
+void twin_loss(const RgHeads *heads, const float *outputs, float *output_grads, Score *score);
+
+/* The mean squared error of a grade on the sample's pixels. Writes its gradient to `grad`. */
+float grade_error(const RgGrade *grade, const Sample *sample, RgGrade *grad);
+
+static inline void score_picture(Score *score, float squared_error)
+{
+    score->graded++;
+    score->decibels -= 10 * log10(squared_error + 1e-6);
+}

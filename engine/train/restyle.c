@@ -1,0 +1,104 @@
+/* Examples for cair-video: footage of all kinds, with a known look, a made-up one, or none. */
+#include "kernels/cair.h"
+#include "sample.h"
+
+#define CLEAN_SHARE 0.33f
+#define UNKNOWN_SHARE 0.15f
+#define LEAST_UNKNOWN 0.06f /* a made-up look that moves the picture less could be any camera's */
+
+/* What cameras do to unedited footage, which must not be taken for a look. */
+static void vary_camera(Canvas *canvas, GRand *rng)
+{
+    Adjustment camera = {.saturation = bell(rng, 0.15f), .shoulder = uniform(rng, 0, 1)};
+
+    add_to_all(camera.stops, bell(rng, 0.45f) - 0.1f);
+    add_to_all(camera.contrast, bell(rng, 0.2f));
+    add_to_all(camera.gamma, bell(rng, 0.12f));
+    add_to_all(camera.black, chance(rng, 0.15f) ? uniform(rng, 0, 0.1f) : bell(rng, 0.012f));
+    add_to_all(camera.white, chance(rng, 0.15f) ? uniform(rng, -0.25f, 0) : 0);
+    add_tint(camera.stops, 0.08f, rng);
+    canvas_adjust(canvas, &camera);
+    if (chance(rng, 0.1f))
+        canvas_vignette(canvas, uniform(rng, 0.75f, 1), rng);
+}
+
+static void paint_scene(Canvas *canvas, const Photo *photo, GRand *rng)
+{
+    const float kind = uniform(rng, 0, 1);
+    const float size =
+        chance(rng, 0.15f) ? log_uniform(rng, 0.1f, 0.45f) : uniform(rng, 0.45f, 1.15f);
+
+    canvas_crop(canvas, photo, size, rng);
+    if (chance(rng, 0.4f))
+        canvas_roughen(canvas, uniform(rng, 0, 1), rng);
+    if (chance(rng, 0.15f))
+        scene_with_backdrop(canvas, rng);
+    if (kind < 0.04f)
+        scene_at_night(canvas, rng);
+    else if (kind < 0.11f)
+        scene_in_high_key(canvas, rng);
+    else if (kind < 0.16f)
+        scene_made_plain(canvas, rng);
+    else if (kind < 0.22f)
+        canvas_adjust(canvas, &(Adjustment){.saturation = rg_max(uniform(rng, -1.25f, -0.4f), -1)});
+    else if (kind < 0.65f)
+        vary_camera(canvas, rng);
+}
+
+/* In the manner of film stocks and their imitations: curves that differ by channel, tinted shadows
+ * and highlights, and dyes that leak into each other. */
+static void give_random_look(Canvas *canvas, GRand *rng)
+{
+    const float boldness = uniform(rng, 0.6f, 1.6f);
+    Adjustment look = {.saturation = bell(rng, 0.25f), .shoulder = 1};
+
+    add_to_all(look.stops, bell(rng, 0.4f) + 0.2f);
+    add_to_all(look.contrast, rg_clamp(0.35f + bell(rng, 0.4f), -0.7f, 0.9f));
+    add_to_all(look.gamma, bell(rng, 0.2f));
+    add_to_all(look.black, chance(rng, 0.6f) ? uniform(rng, 0, 0.18f) : 0);
+    add_to_all(look.white, chance(rng, 0.5f) ? uniform(rng, -0.18f, 0) : 0);
+    for (int c = 0; c < 3; c++) {
+        look.contrast[c] += bell(rng, 0.15f * boldness);
+        look.gamma[c] += bell(rng, 0.11f * boldness);
+        look.black[c] += bell(rng, 0.03f * boldness);
+        look.white[c] += bell(rng, 0.035f * boldness);
+        for (int from = 0; from < 3; from++)
+            look.crosstalk[c][from] = bell(rng, 0.07f * boldness);
+    }
+    canvas_adjust(canvas, &look);
+    if (chance(rng, 0.15f))
+        canvas_vignette(canvas, uniform(rng, 0.5f, 0.9f), rng);
+}
+
+static void give_known_look(Sample *sample, const GPtrArray *looks, GRand *rng)
+{
+    const int index = g_rand_int_range(rng, 0, (gint32)looks->len);
+    const Look *look = looks->pdata[index];
+
+    sample->label = CAIR_FIRST_LOOK + index;
+    sample->weakness = look->monochrome || chance(rng, 0.7f) ? 0 : uniform(rng, 0, 1);
+    look_apply(look, &sample->given, 1 - sample->weakness / 2);
+    /* The colour is gone for good, and must not be invented. */
+    if (look->monochrome)
+        canvas_adjust(&sample->wanted, &(Adjustment){.saturation = -1});
+}
+
+void sample_give_look(Sample *sample, const Photo *photo, const GPtrArray *looks, GRand *rng)
+{
+    const float kind = uniform(rng, 0, 1);
+
+    paint_scene(&sample->wanted, photo, rng);
+    sample->given = sample->wanted;
+    sample->label = CAIR_NONE;
+    sample->weakness = 0;
+    sample->noise = uniform(rng, 0.5f, 3.5f) / 255;
+    if (kind > CLEAN_SHARE + UNKNOWN_SHARE) {
+        give_known_look(sample, looks, rng);
+    } else if (kind > CLEAN_SHARE) {
+        give_random_look(&sample->given, rng);
+        if (canvas_distance(&sample->given, &sample->wanted) > LEAST_UNKNOWN)
+            sample->label = CAIR_UNKNOWN;
+        else
+            sample->given = sample->wanted;
+    }
+}

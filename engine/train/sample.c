@@ -1,0 +1,175 @@
+#include "sample.h"
+
+void scene_at_night(Canvas *canvas, GRand *rng)
+{
+    /* Only the brightest few points stay lit, but those are as bright as by day. */
+    const CanvasLevels levels = canvas_levels(canvas);
+    const float top = rg_max(levels.brightest, 0.1f), ambient = log_uniform(rng, 0.01f, 0.2f);
+    const float lights = log_uniform(rng, 0.002f, 0.04f);
+    const float glow_from = chance(rng, 0.5f) ? top * uniform(rng, 0.7f, 0.98f) : 2;
+    const float band = uniform(rng, 0.2f, 0.8f), depth = uniform(rng, 0.15f, 0.6f);
+    float tint[3] = {1, 1, 1};
+
+    add_tint(tint, 0.15f, rng);
+    for (int point = 0; point < CANVAS_POINTS; point++) {
+        Colour colour = canvas->at[point];
+        const float luma = colour_luma(colour);
+        colour *= ambient * luma + rg_band(luma, glow_from, glow_from + 0.15f);
+        if (fabsf(canvas_y(point) - band) < depth && chance(rng, 4 * lights * luma))
+            colour += log_uniform(rng, 0.05f, 1);
+        canvas->at[point] = colour_clamp(colour * (Colour){tint[0], tint[1], tint[2]});
+    }
+}
+
+void scene_in_high_key(Canvas *canvas, GRand *rng)
+{
+    Adjustment bright = {.shoulder = uniform(rng, 0.6f, 1),
+                         .saturation = uniform(rng, -0.3f, 0.3f)};
+
+    add_to_all(bright.stops, uniform(rng, 0.7f, 2.5f));
+    add_to_all(bright.contrast, uniform(rng, 0, 0.6f));
+    add_to_all(bright.white, uniform(rng, -0.08f, 0));
+    canvas_adjust(canvas, &bright);
+}
+
+void scene_with_backdrop(Canvas *canvas, GRand *rng)
+{
+    const float centre_x = uniform(rng, 0.2f, 0.8f), centre_y = uniform(rng, 0.1f, 1);
+    const float width = log_uniform(rng, 0.2f, 1.5f), height = uniform(rng, 0.25f, 0.6f);
+    const float level = chance(rng, 0.65f) ? uniform(rng, 0.7f, 1.02f) : uniform(rng, 0.05f, 0.7f);
+    const float slope_x = bell(rng, 0.08f), slope_y = bell(rng, 0.08f),
+                showing = uniform(rng, 0, 0.2f);
+    float tint[3] = {1, 1, 1};
+
+    add_tint(tint, chance(rng, 0.8f) ? 0.015f : 0.08f, rng);
+    for (int point = 0; point < CANVAS_POINTS; point++) {
+        const float x = canvas_x(point) - centre_x, y = canvas_y(point) - centre_y;
+        const Colour own = canvas->at[point];
+        const float luma = colour_luma(own),
+                    shade = 1 + slope_x * x + slope_y * y + showing * (luma - 0.6f);
+        const float far =
+            x * x / (width * width) + y * y / (height * height) + 0.8f * (luma - 0.5f);
+        const Colour backdrop = (Colour){tint[0], tint[1], tint[2]} * level * shade;
+        canvas->at[point] = colour_clamp(own + (backdrop - own) * rg_band(far, 0.95f, 1.05f));
+    }
+}
+
+void scene_made_plain(Canvas *canvas, GRand *rng)
+{
+    const float middle = uniform(rng, 0.2f, 0.75f), spread = log_uniform(rng, 0.03f, 0.4f);
+    Adjustment plain = {.saturation = uniform(rng, -1, -0.3f)};
+
+    add_to_all(plain.black, middle - spread * middle * 2);
+    add_to_all(plain.white, middle + spread * (1 - middle) * 2 - 1);
+    for (int c = 0; c < 3; c++) {
+        const float tint = bell(rng, 0.025f * middle);
+        plain.black[c] += tint;
+        plain.white[c] += tint;
+    }
+    canvas_adjust(canvas, &plain);
+}
+
+static void paint_box(RgThumbnail *thumbnail, int left, int top, int width, int height,
+                      const float rgb[3], float cover)
+{
+    for (int y = top; y < MIN(top + height, RG_THUMB); y++)
+        for (int x = left; x < MIN(left + width, RG_THUMB); x++)
+            for (int c = 0; c < 3; c++)
+                thumbnail->rgb[y * RG_THUMB + x][c] =
+                    rg_lerp(thumbnail->rgb[y * RG_THUMB + x][c], rgb[c], cover);
+}
+
+static void add_logo(RgThumbnail *thumbnail, GRand *rng)
+{
+    const int width = g_rand_int_range(rng, 3, 12), height = g_rand_int_range(rng, 3, 12);
+    const int margin_x = g_rand_int_range(rng, 0, 5), margin_y = g_rand_int_range(rng, 0, 5);
+    const int left = chance(rng, 0.5f) ? margin_x : RG_THUMB - margin_x - width;
+    const int top = chance(rng, 0.5f) ? margin_y : RG_THUMB - margin_y - height;
+    const bool white = chance(rng, 0.7f);
+    float rgb[3];
+
+    for (int c = 0; c < 3; c++)
+        rgb[c] = white ? 1 : uniform(rng, 0, 1);
+    paint_box(thumbnail, left, top, width, height, rgb, rg_min(uniform(rng, 0.5f, 1.5f), 1));
+}
+
+static void add_subtitle(RgThumbnail *thumbnail, GRand *rng)
+{
+    const int half = g_rand_int_range(rng, 6, 26), top = g_rand_int_range(rng, 50, 59);
+    const int height = g_rand_int_range(rng, 2, 6);
+
+    for (int x = RG_THUMB / 2 - half; x < RG_THUMB / 2 + half; x++)
+        paint_box(thumbnail, x, top, 1, height, (const float[]){1, 1, 1}, uniform(rng, 0, 0.8f));
+}
+
+static void pick_pixels(Sample *sample, GRand *rng)
+{
+    for (int i = 0; i < SAMPLE_PIXELS; i++) {
+        const int point = (int)(g_rand_int(rng) % CANVAS_POINTS);
+        const float grain = bell(rng, sample->noise);
+        SamplePixel *pixel = &sample->pixels[i];
+
+        *pixel = (SamplePixel){.x = canvas_x(point), .y = canvas_y(point)};
+        for (int c = 0; c < 3 && i >= BLACK_PIXELS; c++) {
+            const float noisy = sample->given.at[point][c] + grain + bell(rng, sample->noise / 2);
+            pixel->in[c] = rg_clamp(noisy, 0, 1);
+            pixel->wanted[c] = sample->wanted.at[point][c];
+        }
+    }
+}
+
+/* Which two of the canvas's cells each of the thumbnail's shows along one side, when a picture
+ * that took `cells` between black bars is stretched to fill it. */
+static void stretch(int source[RG_THUMB][2], int cells, GRand *rng)
+{
+    const float lost =
+        cells < RG_THUMB ? uniform(rng, 0, 0.75f) : 0; /* in a line that is partly bar */
+    const float width = RG_THUMB / ((float)cells + 2 * lost);
+
+    for (int i = 0; i < RG_THUMB; i++)
+        for (int side = 0; side < 2; side++)
+            source[i][side] =
+                (int)(((float)rg_lattice(i, RG_THUMB, cells) + lost + 0.25f + 0.5f * (float)side) *
+                      width);
+}
+
+static void paint_thumbnail(RgThumbnail *thumbnail, const Canvas *canvas, float clutter, GRand *rng)
+{
+    /* Conversions to and from Y'CbCr and coding leave small errors, all over and in blocks. */
+    const float error = uniform(rng, 0, 1.0f / 255);
+    const Colour bias = {bell(rng, error), bell(rng, error), bell(rng, error)};
+    int xs[RG_THUMB][2], ys[RG_THUMB][2];
+    Colour blocks[RG_THUMB];
+
+    stretch(xs, chance(rng, 0.03f * clutter) ? g_rand_int_range(rng, 18, RG_THUMB) : RG_THUMB, rng);
+    stretch(ys, chance(rng, 0.08f * clutter) ? g_rand_int_range(rng, 40, RG_THUMB) : RG_THUMB, rng);
+    for (int i = 0; i < RG_THUMB; i++)
+        blocks[i] = bias + (Colour){bell(rng, error), bell(rng, error / 2), bell(rng, error)};
+    for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
+        Colour sum = {0};
+        for (int side = 0; side < 2; side++) {
+            const int point =
+                2 * (ys[cell / RG_THUMB][side] * RG_THUMB + xs[cell % RG_THUMB][side]);
+            sum += canvas->at[point] + canvas->at[point + 1];
+        }
+        const Colour mean =
+            colour_clamp(sum / 4 + blocks[((unsigned)cell * 2654435761U >> 16) % RG_THUMB]);
+        for (int c = 0; c < 3; c++)
+            thumbnail->rgb[cell][c] = mean[c];
+    }
+}
+
+void sample_finish(Sample *sample, float *features, bool cluttered, GRand *rng)
+{
+    const float clutter = cluttered ? 7 : 1;
+    RgThumbnail thumbnail;
+
+    paint_thumbnail(&thumbnail, &sample->given, clutter, rng);
+    if (chance(rng, 0.04f * clutter))
+        add_logo(&thumbnail, rng);
+    if (chance(rng, 0.025f * clutter))
+        add_subtitle(&thumbnail, rng);
+    for (int cell = 0; cell < RG_THUMB_CELLS; cell++)
+        rg_features(features + (ptrdiff_t)cell * RG_FEATURES, thumbnail.rgb[cell], cell);
+    pick_pixels(sample, rng);
+}

@@ -1,0 +1,188 @@
+/* Examples for lpf-video: good photos, spoiled as cameras and bad light spoil them. */
+#include "sample.h"
+
+#define GOOD_SHARE 0.35f /* of the examples, which are left as they are */
+#define MIDDLE_GREY 0.47f
+
+/* Everyday photos are a little dull or tinted. A target is brought part of the way to full range
+ * and neutral light, or the network would learn to leave faults in. `levelling` is how far its
+ * brightness is brought to the middle too. */
+static void polish(Canvas *canvas, float levelling)
+{
+    const CanvasLevels levels = canvas_levels(canvas);
+    const float black = rg_clamp(0.8f * (levels.darkest - 0.02f), 0, 0.15f);
+    const float white = rg_clamp(rg_lerp(1, levels.brightest / 0.96f, 0.5f), 0.7f, 1);
+    const float mean = rg_clamp(colour_luma(levels.mean) / white, 0.1f, 0.9f);
+    Adjustment better = {.saturation = 0.06f, .shoulder = 0.3f};
+
+    for (int c = 0; c < 3; c++) {
+        const float cast = log2f(levels.light[c] / colour_luma(levels.light));
+        better.stops[c] = -2.2f * (log2f(white) + rg_clamp(0.5f * cast, -0.15f, 0.15f));
+        better.gamma[c] = logf(logf(rg_lerp(mean, MIDDLE_GREY, levelling)) / logf(mean));
+        better.black[c] = -black / (1 - black) * (1 - levelling);
+    }
+    canvas_adjust(canvas, &better);
+}
+
+/* A camera's plain rendering: dim, flat and pale, with no foot to its curve. */
+static void leave_undeveloped(Adjustment *fault, GRand *rng)
+{
+    add_to_all(fault->stops, -0.8f + bell(rng, 0.45f));
+    add_to_all(fault->contrast, uniform(rng, -0.6f, -0.1f));
+    add_to_all(fault->gamma, 0.03f + bell(rng, 0.07f));
+    add_to_all(fault->black, uniform(rng, 0.01f, 0.09f));
+    add_tint(fault->stops, 0.17f, rng);
+    fault->saturation = uniform(rng, -0.4f, 0);
+    fault->shoulder = uniform(rng, 0, 1);
+}
+
+static void underexpose(Adjustment *fault, GRand *rng)
+{
+    if (chance(rng, 0.7f)) {
+        add_to_all(fault->stops, uniform(rng, -6.5f, -2));
+        add_to_all(fault->gamma, uniform(rng, -0.05f, 0.25f));
+        add_to_all(fault->contrast, uniform(rng, -0.1f, 0.4f));
+    } else { /* dimmed after it was encoded */
+        add_to_all(fault->white, log_uniform(rng, 0.12f, 0.55f) - 1);
+    }
+    add_to_all(fault->black, bell(rng, 0.002f));
+    add_tint(fault->stops, 0.1f, rng);
+    fault->saturation = uniform(rng, -0.05f, 0.35f);
+}
+
+/* A cheap webcam, or mist. */
+static void wash_out(Adjustment *fault, GRand *rng)
+{
+    add_to_all(fault->black, uniform(rng, 0.06f, 0.24f));
+    add_to_all(fault->white, uniform(rng, -0.25f, 0));
+    add_to_all(fault->gamma, bell(rng, 0.18f) - 0.1f);
+    add_tint(fault->stops, 0.12f, rng);
+    add_tint(fault->black, 0.012f, rng);
+    fault->stops[0] -= uniform(rng, 0, 0.25f);
+    fault->stops[2] -= uniform(rng, 0, 0.2f);
+    fault->saturation = uniform(rng, -0.35f, 0.05f);
+}
+
+static void misjudge_light(Adjustment *fault, GRand *rng)
+{
+    const float warmth = uniform(rng, 0.3f, 0.8f) * (chance(rng, 0.6f) ? 1 : -1);
+
+    add_to_all(fault->stops, uniform(rng, -1.6f, -0.2f));
+    add_tint(fault->stops, 0.12f, rng);
+    fault->stops[0] += 0.6f * warmth;
+    fault->stops[2] -= 1.4f * warmth;
+}
+
+/* A subject in shadow, in front of a background that is lit as before. */
+static void light_from_behind(Canvas *canvas, GRand *rng)
+{
+    const float centre_x = 0.5f + bell(rng, 0.13f), centre_y = uniform(rng, 0.4f, 0.8f);
+    const float width = uniform(rng, 0.16f, 0.4f), height = uniform(rng, 0.28f, 0.65f);
+    const float soft = uniform(rng, 0.25f, 0.9f), shade = uniform(rng, 0.3f, 0.65f);
+    const float glare = uniform(rng, 1, 1.2f);
+
+    for (int point = 0; point < CANVAS_POINTS; point++) {
+        const float x = (canvas_x(point) - centre_x) / width,
+                    y = (canvas_y(point) - centre_y) / height;
+        const float outside = rg_band(x * x + y * y, 1 - soft, 1 + 1.5f * soft);
+        canvas->at[point] = colour_clamp(canvas->at[point] * rg_lerp(shade, glare, outside));
+    }
+}
+
+/* Mostly dark ground under a bright sky, and otherwise light from one side. */
+static void light_unevenly(Canvas *canvas, GRand *rng)
+{
+    const float angle = chance(rng, 0.65f) ? bell(rng, 0.2f) : uniform(rng, -RG_PI, RG_PI);
+    const float across = sinf(angle), down = cosf(angle), line = bell(rng, 0.13f);
+    const float soft = uniform(rng, 0.08f, 0.5f), shade = uniform(rng, 0.28f, 0.65f);
+    const float glare = uniform(rng, 0.95f, 1.2f);
+
+    for (int point = 0; point < CANVAS_POINTS; point++) {
+        const float depth = (canvas_x(point) - 0.5f) * across + (canvas_y(point) - 0.5f) * down;
+        const float gain = rg_lerp(glare, shade, rg_band(depth - line, -soft, soft));
+        canvas->at[point] = colour_clamp(canvas->at[point] * gain);
+    }
+}
+
+static void spoil_locally(Canvas *canvas, GRand *rng)
+{
+    const float kind = uniform(rng, 0, 1);
+
+    if (kind < 0.35f)
+        light_from_behind(canvas, rng);
+    else if (kind < 0.72f)
+        light_unevenly(canvas, rng);
+    else
+        canvas_vignette(canvas, uniform(rng, 0.25f, 0.6f), rng);
+}
+
+static void spoil(Sample *sample, bool as_is, GRand *rng)
+{
+    const float kind = uniform(rng, 0, 1);
+    const bool dark = kind > 0.8f;
+    Adjustment fault = {0};
+
+    /* Little is left of a dark picture's key, so a middling one is the best guess. */
+    if (!as_is)
+        polish(&sample->wanted, dark ? 0.7f : 0);
+    if (dark || chance(rng, 0.5f))
+        sample->given = sample->wanted;
+    if (kind < 0.17f)
+        spoil_locally(&sample->given, rng);
+
+    if (dark)
+        underexpose(&fault, rng);
+    else if (kind > 0.71f)
+        misjudge_light(&fault, rng);
+    else if (kind > 0.62f)
+        wash_out(&fault, rng);
+    else if (kind > 0.13f)
+        leave_undeveloped(&fault, rng);
+    canvas_adjust(&sample->given, &fault);
+    sample->noise = log_uniform(rng, 0.3f, 1.5f) / 255;
+    sample->label = canvas_distance(&sample->given, &sample->wanted) > 0.05f;
+}
+
+/* Good pictures differ in kind and in taste: a little darker or warmer than most is no fault. */
+static void vary(Canvas *canvas, GRand *rng)
+{
+    const float kind = uniform(rng, 0, 1);
+
+    if (kind < 0.08f) {
+        scene_at_night(canvas, rng);
+    } else if (kind < 0.14f) {
+        scene_in_high_key(canvas, rng);
+    } else if (kind < 0.18f) {
+        scene_made_plain(canvas, rng);
+    } else if (kind < 0.65f) {
+        Adjustment taste = {.saturation = chance(rng, 0.08f) ? -1 : uniform(rng, -0.1f, 0.4f)};
+        add_to_all(taste.stops, uniform(rng, -0.5f, 0.1f));
+        add_to_all(taste.contrast, uniform(rng, -0.1f, 0.3f));
+        add_to_all(taste.black, chance(rng, 0.3f) ? uniform(rng, 0, 0.07f) : 0);
+        add_tint(taste.stops, 0.1f, rng);
+        canvas_adjust(canvas, &taste);
+    }
+}
+
+void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
+{
+    Adjustment key = {0};
+
+    canvas_crop(&sample->given, photo, uniform(rng, photo->as_is ? 0.8f : 0.5f, 1.15f), rng);
+    if (chance(rng, 0.3f))
+        canvas_roughen(&sample->given, uniform(rng, 0, 0.7f), rng);
+    if (chance(rng, 0.12f))
+        scene_with_backdrop(&sample->given, rng);
+    /* Photos were chosen for middling brightness, but scenes can be dark or light by nature. */
+    add_to_all(key.gamma, bell(rng, photo->as_is ? 0.08f : 0.2f) + 0.03f);
+    canvas_adjust(&sample->given, &key);
+
+    const bool good = chance(rng, photo->as_is ? 0.55f : GOOD_SHARE);
+    if (good)
+        vary(&sample->given, rng);
+    sample->wanted = sample->given;
+    sample->noise = 0.5f / 255;
+    sample->label = false;
+    if (!good)
+        spoil(sample, photo->as_is, rng);
+}

@@ -1,0 +1,194 @@
+#include "trainer.h"
+
+#define MOST_GRADIENT 2.0f /* the longest that a batch's mean gradient may be */
+
+enum { TWIN_EVERY = 4 /* samples, one is the one before it again, with more clutter */ };
+
+/* One thread's part. */
+typedef struct {
+    Learner *learner;
+    Sample *samples;
+    GRand *rng;
+    float *grads;
+    double squared_length; /* of its slice of the summed gradients */
+    Score score;
+    GError *error;
+} Shard;
+
+struct Trainer {
+    TrainerPlan plan;
+    Optimiser *optimiser;
+    RgWorkers *workers;
+    Shard *shards;
+    int shard_count;
+    guint32 round; /* the step, or the number of the validation batch */
+    bool validating;
+    float grad_scale;
+};
+
+static int largest_divisor(int number, int most)
+{
+    while (number % most)
+        most--;
+    return most;
+}
+
+Trainer *trainer_new(const TrainerPlan *plan, Optimiser *optimiser, RgWorkers *workers,
+                     GError **error)
+{
+    RegradeModel *model = optimiser->model;
+    const int shards = largest_divisor(plan->batch, rg_workers_threads(workers));
+    const int at_once = largest_divisor(plan->batch / shards, plan->most_at_once);
+    g_autoptr(Trainer) trainer = g_new(Trainer, 1);
+
+    *trainer = (Trainer){*plan, optimiser, workers, .shards = g_new0(Shard, shards)};
+    while (trainer->shard_count < shards) {
+        Learner *learner = plan->learner_new(model->graph, model->weights, at_once, error);
+        if (!learner)
+            return NULL;
+        trainer->shards[trainer->shard_count++] =
+            (Shard){learner, g_new(Sample, at_once), g_rand_new_with_seed(0),
+                    .grads = rg_floats_new((gsize)model->graph->weights)};
+    }
+    return g_steal_pointer(&trainer);
+}
+
+void trainer_free(Trainer *trainer)
+{
+    for (Shard *shard = trainer->shards; shard < trainer->shards + trainer->shard_count; shard++) {
+        shard->learner->free(shard->learner);
+        g_free(shard->samples);
+        g_rand_free(shard->rng);
+        g_aligned_free(shard->grads);
+        g_clear_error(&shard->error);
+    }
+    g_free(trainer->shards);
+    g_free(trainer);
+}
+
+/* A sample depends on its place in the run alone, so a resumed run sees what an unbroken one does.
+ */
+static void make_sample(const Trainer *trainer, GRand *rng, int index, bool twin, Sample *sample,
+                        float *features)
+{
+    const TrainerPlan *plan = &trainer->plan;
+    const GPtrArray *photos =
+        trainer->validating ? plan->photos->validation : plan->photos->training;
+    const guint32 seeds[] = {trainer->validating ? 0 : plan->seed, trainer->round, (guint32)index};
+
+    g_rand_set_seed_array(rng, seeds, G_N_ELEMENTS(seeds));
+    const Photo *photo = photos->pdata[g_rand_int_range(rng, 0, (gint32)photos->len)];
+    if (twin)
+        *sample = sample[-1];
+    else if (plan->looks)
+        sample_give_look(sample, photo, plan->looks, rng);
+    else
+        sample_spoil(sample, photo, rng);
+    sample_finish(sample, features, twin, rng);
+}
+
+static void run_shard(void *data, int index)
+{
+    Trainer *trainer = data;
+    const RegradeModel *model = trainer->optimiser->model;
+    Loss *loss = model->heads.kind == RG_HEADS_LPF ? lpf_loss : cair_loss;
+    const int share = trainer->plan.batch / trainer->shard_count;
+    const ptrdiff_t outputs = model->heads.outputs;
+    Shard *shard = &trainer->shards[index];
+    Learner *learner = shard->learner;
+
+    shard->score = (Score){0};
+    memset(shard->grads, 0, (size_t)model->graph->weights * sizeof(float));
+    for (int first = index * share; first < (index + 1) * share; first += learner->batch) {
+        for (int i = 0; i < learner->batch; i++)
+            make_sample(trainer, shard->rng, first + i, i % TWIN_EVERY == TWIN_EVERY - 1,
+                        &shard->samples[i],
+                        learner->input + (ptrdiff_t)i * RG_THUMB_CELLS * RG_FEATURES);
+        if (!learner->forward(learner, &shard->error))
+            return;
+        for (int i = 0; i < learner->batch; i++)
+            loss(model, &shard->samples[i], learner->output + i * outputs,
+                 learner->output_grad + i * outputs, shard->grads, &shard->score);
+        for (int i = TWIN_EVERY - 2; i + 1 < learner->batch; i += TWIN_EVERY)
+            twin_loss(&model->heads, learner->output + i * outputs,
+                      learner->output_grad + i * outputs, &shard->score);
+        if (!trainer->validating && !learner->backward(learner, shard->grads, &shard->error))
+            return;
+    }
+}
+
+static gboolean run_batch(Trainer *trainer, Score *score, GError **error)
+{
+    rg_workers_run(trainer->workers, trainer->shard_count, run_shard, trainer);
+    for (Shard *shard = trainer->shards; shard < trainer->shards + trainer->shard_count; shard++) {
+        if (shard->error) {
+            g_propagate_error(error, g_steal_pointer(&shard->error));
+            return FALSE;
+        }
+        score->samples += shard->score.samples;
+        score->loss += shard->score.loss;
+        score->graded += shard->score.graded;
+        score->decibels += shard->score.decibels;
+        score->right += shard->score.right;
+    }
+    return TRUE;
+}
+
+static int slice_start(const Trainer *trainer, int index)
+{
+    return (int)((gint64)trainer->optimiser->model->graph->weights * index / trainer->shard_count);
+}
+
+/* Adds up one slice of every shard's gradients, into the first shard's. */
+static void sum_slice(void *data, int index)
+{
+    Trainer *trainer = data;
+    const int first = slice_start(trainer, index), end = slice_start(trainer, index + 1);
+    float *sum = trainer->shards[0].grads, squared_length = 0;
+
+    for (int other = 1; other < trainer->shard_count; other++)
+        for (int i = first; i < end; i++)
+            sum[i] += trainer->shards[other].grads[i];
+    for (int i = first; i < end; i++)
+        squared_length += sum[i] * sum[i];
+    trainer->shards[index].squared_length = squared_length;
+}
+
+static void update_slice(void *data, int index)
+{
+    Trainer *trainer = data;
+    optimiser_update(trainer->optimiser, trainer->shards[0].grads, trainer->grad_scale,
+                     slice_start(trainer, index), slice_start(trainer, index + 1));
+}
+
+gboolean trainer_step(Trainer *trainer, Score *score, GError **error)
+{
+    double squared_length = 0;
+
+    trainer->validating = false;
+    trainer->round = (guint32)trainer->optimiser->step;
+    if (!run_batch(trainer, score, error))
+        return FALSE;
+    rg_workers_run(trainer->workers, trainer->shard_count, sum_slice, trainer);
+    for (int i = 0; i < trainer->shard_count; i++)
+        squared_length += trainer->shards[i].squared_length;
+    if (!isfinite(squared_length)) {
+        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
+                    "training diverged at step %d; try a lower --rate", trainer->optimiser->step);
+        return FALSE;
+    }
+    trainer->grad_scale =
+        1 / rg_max((float)trainer->plan.batch, (float)sqrt(squared_length) / MOST_GRADIENT);
+    rg_workers_run(trainer->workers, trainer->shard_count, update_slice, trainer);
+    trainer->optimiser->step++;
+    return TRUE;
+}
+
+gboolean trainer_validate(Trainer *trainer, int samples, Score *score, GError **error)
+{
+    trainer->validating = true;
+    for (trainer->round = 0; (int)trainer->round * trainer->plan.batch < samples; trainer->round++)
+        if (!run_batch(trainer, score, error))
+            return FALSE;
+    return TRUE;
+}
