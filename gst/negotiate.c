@@ -1,0 +1,178 @@
+/* Caps, CUDA contexts and pools. */
+#include "filter_private.h"
+#include "pools.h"
+
+static gboolean is_system_memory(GstCapsFeatures *features, G_GNUC_UNUSED GstStructure *structure,
+                                 G_GNUC_UNUSED void *unused)
+{
+    return gst_caps_features_is_any(features) ||
+           !gst_caps_features_contains(features, GST_REGRADE_CUDA_FEATURE);
+}
+
+GstCaps *gst_regrade_transform_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPadDirection direction,
+                                    GstCaps *caps, GstCaps *filter)
+{
+    GstCaps *same = filter ? gst_caps_intersect_full(filter, caps, GST_CAPS_INTERSECT_FIRST)
+                           : gst_caps_ref(caps);
+    RegradeBackend backend = REGRADE_BACKEND_AUTO;
+
+    /* The registry keeps pad templates, so they cannot depend on the machine. */
+    g_object_get(base, "backend", &backend, NULL);
+    if (backend == REGRADE_BACKEND_CPU || !gst_regrade_cuda_is_usable()) {
+        same = gst_caps_make_writable(same);
+        gst_caps_filter_and_map_in_place(same, is_system_memory, NULL);
+    }
+    return same;
+}
+
+void gst_regrade_drop_pool(GstRegradeFilterPrivate *self)
+{
+    if (self->pool)
+        gst_buffer_pool_set_active(self->pool, FALSE);
+    gst_clear_object(&self->pool);
+}
+
+gboolean gst_regrade_use_context(GstRegradeFilter *filter, GstRegradeContext *context)
+{
+    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
+    const int device = self->runner.options.device;
+    GError *error = NULL;
+
+    if (self->runner.stream && context == self->context)
+        return TRUE;
+    if (context && device >= 0 && gst_regrade_cuda_device(context) != device) {
+        GST_ELEMENT_ERROR(filter, RESOURCE, SETTINGS,
+                          ("The frames are on CUDA device %d, but device is set to %d.",
+                           gst_regrade_cuda_device(context), device),
+                          (NULL));
+        return FALSE;
+    }
+    gst_regrade_drop_pool(self);
+    /* The old context must outlive the stream that worked in it. */
+    const gboolean connected =
+        gst_regrade_runner_connect(&self->runner, gst_regrade_cuda_handle(context), &error);
+    gst_object_replace(&self->context, context);
+    if (!connected)
+        gst_regrade_post_error(filter, error);
+    return connected;
+}
+
+gboolean gst_regrade_set_caps(GstBaseTransform *base, GstCaps *in, G_GNUC_UNUSED GstCaps *out)
+{
+    GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
+    const gboolean was_hdr = self->hdr;
+
+    if (!gst_video_info_from_caps(&self->info, in))
+        return FALSE;
+    gst_caps_replace(&self->caps, in);
+    gst_regrade_drop_pool(self);
+    self->description = gst_regrade_describe(&self->info);
+    self->hdr = gst_regrade_is_hdr(&self->info);
+    if (self->hdr && !was_hdr)
+        GST_ELEMENT_WARNING(
+            base, STREAM, FORMAT,
+            ("This video is HDR (%s), and the models know only SDR. It passes through unchanged; "
+             "tone-map it first to have it corrected.",
+             self->info.colorimetry.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? "PQ" : "HLG"),
+            (NULL));
+    if (self->hdr && self->runner.stream)
+        regrade_stream_reset(self->runner.stream);
+    return TRUE;
+}
+
+/* Memory that suits the back end for these caps; NULL for plain memory. */
+static GstAllocator *host_allocator(GstRegradeFilterPrivate *self)
+{
+    if (regrade_stream_backend_for(self->runner.stream, &self->description) != REGRADE_BACKEND_CUDA)
+        return NULL;
+    RegradePinner *pinner = self->pinned ? NULL : regrade_pinner_new(self->runner.stream);
+    if (pinner)
+        self->pinned = gst_regrade_pinned_allocator_new(pinner);
+    return self->pinned;
+}
+
+static gboolean offer_cuda_pool(GstRegradeFilter *filter, GstQuery *query)
+{
+    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
+    g_autoptr(GstBufferPool) pool = NULL;
+    guint size = 0;
+
+    if (gst_query_get_n_allocation_pools(query))
+        return FALSE;
+    g_rec_mutex_lock(&self->context_lock);
+    if (gst_regrade_cuda_find_context(GST_ELEMENT(filter), self->runner.options.device,
+                                      &self->pipeline_context))
+        pool = gst_regrade_cuda_pool_new(self->pipeline_context, NULL, self->caps, &size);
+    g_rec_mutex_unlock(&self->context_lock);
+    if (!pool)
+        return FALSE;
+    gst_query_add_allocation_pool(query, pool, size, 0, 0);
+    /* CUDA memory always has a pitch, so whoever takes it reads the meta. */
+    if (!gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL))
+        gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
+    return TRUE;
+}
+
+static gboolean offer_pinned_pool(GstRegradeFilter *filter, GstQuery *query)
+{
+    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
+    GstAllocator *allocator = host_allocator(self);
+    guint size = 0, least = 0;
+    g_autoptr(GstBufferPool) pool =
+        allocator ? gst_regrade_pool_new(allocator, self->caps, &size) : NULL;
+
+    if (!pool)
+        return FALSE;
+    /* Downstream may be handed these buffers, so it still gets as many as it asked for. */
+    while (gst_query_get_n_allocation_pools(query)) {
+        gst_query_parse_nth_allocation_pool(query, 0, NULL, NULL, least ? NULL : &least, NULL);
+        gst_query_remove_nth_allocation_pool(query, 0);
+    }
+    while (gst_query_get_n_allocation_params(query))
+        gst_query_remove_nth_allocation_param(query, 0);
+    gst_query_add_allocation_pool(query, pool, size, least, 0);
+    gst_query_add_allocation_param(query, allocator, NULL);
+    return TRUE;
+}
+
+/* Downstream has the first word, since it may get the very buffers that come in. */
+gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED GstQuery *decided,
+                                        GstQuery *query)
+{
+    GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
+    GstRegradeFilter *filter = GST_REGRADE_FILTER(base);
+    const gboolean answered = gst_pad_peer_query(base->srcpad, query);
+    GstCaps *caps = NULL;
+
+    gst_query_parse_allocation(query, &caps, NULL);
+    if (!caps || !self->caps || !gst_caps_is_equal(caps, self->caps) || self->hdr)
+        return answered;
+    if (gst_regrade_caps_are_cuda(caps, 0))
+        return offer_cuda_pool(filter, query) || answered;
+
+    /* If CUDA cannot start, the first frame says so. */
+    const gboolean connected =
+        !self->context && gst_regrade_runner_connect(&self->runner, NULL, NULL);
+    return (connected && offer_pinned_pool(filter, query)) || answered;
+}
+
+GstBuffer *gst_regrade_output_buffer(GstRegradeFilter *filter, GstBuffer *in)
+{
+    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
+    GstBuffer *out = NULL;
+    guint size = 0;
+
+    if (!self->pool) {
+        self->pool = self->context ? gst_regrade_cuda_pool_new(self->context, in, self->caps, &size)
+                                   : gst_regrade_pool_new(host_allocator(self), self->caps, &size);
+        if (self->pool)
+            gst_buffer_pool_set_active(self->pool, TRUE);
+    }
+    if (!self->pool || gst_buffer_pool_acquire_buffer(self->pool, &out, NULL) != GST_FLOW_OK) {
+        GST_ELEMENT_ERROR(filter, RESOURCE, NO_SPACE_LEFT,
+                          ("There is no memory for an output frame."), (NULL));
+        return NULL;
+    }
+    gst_regrade_copy_metadata(out, in);
+    return out;
+}
