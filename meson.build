@@ -1,0 +1,46 @@
+project('regrade', 'c',
+  version: '0.1.0',
+  license: 'LGPL-2.1-or-later',
+  meson_version: '>= 1.0',
+  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=false'],
+)
+
+cc = meson.get_compiler('c')
+fs = import('fs')
+
+add_project_arguments(
+  '-D_GNU_SOURCE',
+  '-fvisibility=hidden',
+  # Lets loops vectorise. Infinities and NaNs keep their meaning, as they are checked for.
+  '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast',
+  '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wformat=2', '-Wundef',
+  '-Wno-missing-field-initializers',
+  language: 'c',
+)
+# Sums may be added up in any order.
+reassociate = ['-fassociative-math', '-fno-signed-zeros']
+
+root = include_directories('.')
+math = cc.find_library('m')
+glib = dependency('glib-2.0', version: '>= 2.72', include_type: 'system')
+
+# CUDA is looked for where its compiler is, and is used only by modules that are opened at run time.
+nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cuda'))
+have_cuda = nvcc.found()
+if have_cuda
+  cuda_root = fs.parent(fs.parent(nvcc.full_path()))
+  cuda_dirs = [cuda_root / 'lib64', cuda_root / 'lib64/stubs']
+  cuda_headers = declare_dependency(
+    compile_args: cuda_root == '/usr' ? [] : ['-isystem', cuda_root / 'include'],
+  )
+  cuda_driver = cc.find_library('cuda', dirs: cuda_dirs, required: get_option('cuda'))
+  cudnn = cc.find_library('cudnn', dirs: cuda_dirs, required: get_option('cuda'))
+  have_cuda = cuda_driver.found() and cudnn.found()
+endif
+
+subdir('kernels')
+subdir('engine')
+subdir('gst')
+subdir('tests')
+
+summary({'CUDA': have_cuda, 'CUDA memory in GStreamer': have_cuda_memory}, bool_yn: true)

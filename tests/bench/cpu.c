@@ -1,0 +1,236 @@
+/* Time per frame on the CPU, through the elements, beside a copy, videobalance and ffmpeg.
+ *
+ *   bench-cpu [TABLE...]     peers, formats, sizes, views, start; all if none is named
+ *
+ * Every figure is the best of a few rounds, on one core unless it says otherwise. */
+#include "kernels/cpu.h"
+#include "tests/support/files.h"
+#include "tests/support/harness.h"
+
+#include <malloc.h>
+#include <sched.h>
+
+enum { ROUNDS = 5, CADENCE = 6 /* frames per prediction */ };
+
+#define ENHANCE "lpfenhance backend=cpu"
+/* A hint outweighs a few predictions, and each round is short and starts from it. */
+#define UNFILTER "cairunfilter backend=cpu look-hint=nashville"
+
+static cpu_set_t all_cores;
+
+static void use_cores(int count)
+{
+    cpu_set_t cores;
+
+    CPU_ZERO(&cores);
+    for (int core = 0; core < CPU_SETSIZE && CPU_COUNT(&cores) < count; core++)
+        if (CPU_ISSET(core, &all_cores))
+            CPU_SET(core, &cores);
+    g_assert_cmpint(sched_setaffinity(0, sizeof cores, &cores), ==, 0);
+}
+
+static double now_ms(void)
+{
+    return (double)gst_util_get_timestamp() / GST_MSECOND;
+}
+
+/* Each frame is freshly written, as a decoder's is. With no description, that copy is what is
+ * timed. */
+static double frame_ms(const char *description, const GstVideoInfo *info, gboolean must_change)
+{
+    g_autoptr(GstHarness) harness = harness_new(description ? description : "identity", info);
+    g_autoptr(GstBuffer) source = dim_buffer(info, 1), frame = gst_buffer_copy_deep(source);
+    double best = INFINITY;
+    GstMapInfo map;
+
+    g_assert_true(gst_buffer_map(source, &map, GST_MAP_READ));
+    for (int round = 0; round < ROUNDS * (info->height > 1080 ? 1 : 6); round++) {
+        double spent = 0;
+        harness_flush(harness);
+        for (int i = 0; i < CADENCE; i++) {
+            const double before_copy = now_ms();
+            gst_buffer_fill(frame, 0, map.data, map.size);
+            GST_BUFFER_PTS(frame) = i * GST_SECOND / 30;
+            const double start = description ? now_ms() : before_copy;
+            frame = gst_harness_push_and_pull(harness, frame);
+            spent += now_ms() - start;
+            g_assert_true(round ||
+                          (gst_buffer_memcmp(frame, 0, map.data, map.size) != 0) == must_change);
+        }
+        best = MIN(best, spent / CADENCE);
+    }
+    gst_buffer_unmap(source, &map);
+    return best;
+}
+
+static double ffmpeg_run_ms(const char *path, const char *filter, const char *frames)
+{
+    g_autofree char *chain = g_strconcat(filter, ",format=nv12", NULL);
+    const char *argv[] = {"ffmpeg",    "-v",
+                          "error",     "-filter_threads",
+                          "1",         "-stream_loop",
+                          "-1",        "-f",
+                          "rawvideo",  "-pix_fmt",
+                          "nv12",      "-s",
+                          "1920x1080", "-i",
+                          path,        "-vf",
+                          chain,       "-frames:v",
+                          frames,      "-f",
+                          "null",      "-",
+                          NULL};
+    double best = INFINITY;
+
+    for (int round = 0; round < 3; round++) {
+        const double start = now_ms();
+        int status = 0;
+        g_assert_true(g_spawn_sync(NULL, (char **)argv, NULL, G_SPAWN_SEARCH_PATH, NULL, NULL, NULL,
+                                   NULL, &status, NULL) &&
+                      !status);
+        best = MIN(best, now_ms() - start);
+    }
+    return best;
+}
+
+static double ffmpeg_ms(const char *filter, const GstVideoInfo *info)
+{
+    g_autoptr(GstBuffer) frame = dim_buffer(info, 1);
+    g_autofree void *bytes = g_malloc(info->size);
+
+    gst_buffer_extract(frame, 0, bytes, info->size);
+    g_autofree char *path = temporary_file("frame", bytes, (gssize)info->size);
+    return (ffmpeg_run_ms(path, filter, "40") - ffmpeg_run_ms(path, "null", "40")) / 40;
+}
+
+static void print_both(const char *name, const char *settings, const GstVideoInfo *info,
+                       double yardstick)
+{
+    g_autofree char *enhance = g_strconcat(ENHANCE " ", settings, NULL),
+                    *unfilter = g_strconcat(UNFILTER " ", settings, NULL);
+    const double first = frame_ms(enhance, info, TRUE), second = frame_ms(unfilter, info, TRUE);
+
+    g_print("| %s | %.2f | %.2f | %.2f | %.2f |\n", name, first, second, yardstick / first,
+            yardstick / second);
+}
+
+static void print_header(const char *name, const char *ratio)
+{
+    g_print("\n| %s | enhance, ms | unfilter, ms | enhance, %s | unfilter, %s "
+            "|\n|---|---|---|---|---|\n",
+            name, ratio, ratio);
+}
+
+static void table_peers(void)
+{
+    const GstVideoInfo info = video_info("NV12", 1920, 1080, NULL);
+    const double normalize = ffmpeg_ms("normalize", &info);
+    const RgKernels *targets[RG_MAX_KERNELS];
+
+    g_print("\n1080p NV12, ms: copy %.2f, videobalance %.2f, ffmpeg normalize %.1f, ffmpeg lut3d "
+            "%.1f, cairunfilter with no look found %.2f\n",
+            frame_ms(NULL, &info, FALSE),
+            frame_ms("videobalance contrast=1.2 saturation=1.2", &info, TRUE), normalize,
+            ffmpeg_ms("lut3d", &info),
+            frame_ms("cairunfilter backend=cpu look-hint=none", &info, FALSE));
+    print_header("1080p NV12", "times normalize");
+    rg_kernels_list(targets);
+    for (int i = 0; targets[i + 1]; i++) {
+        g_autofree char *every_frame = g_strconcat(targets[i]->name, ", `interval=1`", NULL);
+        g_setenv("REGRADE_CPU", targets[i]->name, TRUE);
+        print_both(targets[i]->name, "", &info, normalize);
+        print_both(every_frame, "interval=1", &info, normalize);
+    }
+    g_unsetenv("REGRADE_CPU");
+}
+
+static void table_formats(void)
+{
+    const GstVideoInfo nv12 = video_info("NV12", 1920, 1080, NULL);
+    const double enhance = frame_ms(ENHANCE, &nv12, TRUE),
+                 unfilter = frame_ms(UNFILTER, &nv12, TRUE);
+
+    print_header("1080p", "over NV12");
+    for (const char *const *format = all_formats; *format; format++) {
+        const GstVideoInfo info = video_info(*format, 1920, 1080, NULL);
+        const double first = frame_ms(ENHANCE, &info, TRUE),
+                     second = frame_ms(UNFILTER, &info, TRUE);
+        g_print("| %s | %.2f | %.2f | %.2f | %.2f |\n", *format, first, second, first / enhance,
+                second / unfilter);
+    }
+}
+
+static void table_sizes(void)
+{
+    static const int sizes[][2] = {{640, 360},   {854, 480},   {1280, 720}, {1080, 1920},
+                                   {1920, 1080}, {3840, 2160}, {7680, 4320}};
+
+    print_header("NV12", "pixels per ns");
+    for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
+        const GstVideoInfo info = video_info("NV12", sizes[i][0], sizes[i][1], NULL);
+        for (int threads = 1; threads <= MIN(CPU_COUNT(&all_cores), 2); threads++) {
+            g_autofree char *name = g_strdup_printf("%dx%d%s", info.width, info.height,
+                                                    threads > 1 ? ", two threads" : "");
+            use_cores(threads);
+            print_both(name, "threads=2", &info, info.width * info.height / 1e6);
+        }
+    }
+    use_cores(1);
+}
+
+static void table_views(void)
+{
+    const GstVideoInfo info = video_info("NV12", 1920, 1080, NULL);
+
+    print_header("1080p NV12", "pixels per ns");
+    print_both("`view=split`", "view=split", &info, 1920 * 1080 / 1e6);
+    print_both("`view=heatmap`", "view=heatmap", &info, 1920 * 1080 / 1e6);
+}
+
+static double resident_megabytes(void)
+{
+    g_autofree char *status = NULL;
+
+    g_assert_true(g_file_get_contents("/proc/self/status", &status, NULL, NULL));
+    return g_ascii_strtod(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL) / 1024;
+}
+
+/* The first stream of a process also loads the plugin and has oneDNN make its kernels. */
+static void table_start(void)
+{
+    const GstVideoInfo info = video_info("NV12", 1920, 1080, NULL);
+    g_autoptr(GstBuffer) source = dim_buffer(&info, 1);
+    g_autoptr(GPtrArray) running =
+        g_ptr_array_new_with_free_func((GDestroyNotify)gst_harness_teardown);
+
+    g_print("\n| 1080p stream | ms to the first frame | MB |\n|---|---|---|\n");
+    for (int i = 0; i < 4; i++) {
+        GstBuffer *frame = gst_buffer_copy_deep(source);
+        malloc_trim(0);
+        const double memory = resident_megabytes(), start = now_ms();
+        g_ptr_array_add(running, harness_new(i % 2 ? UNFILTER : ENHANCE, &info));
+        frame = gst_harness_push_and_pull(running->pdata[i], frame);
+        const double spent = now_ms() - start;
+        g_print("| %d: %s | %.1f | %.1f |\n", i + 1, i % 2 ? "unfilter" : "enhance", spent,
+                resident_megabytes() - memory);
+        gst_buffer_unref(frame);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*print)(void);
+    } tables[] = {{"start", table_start},
+                  {"peers", table_peers},
+                  {"formats", table_formats},
+                  {"sizes", table_sizes},
+                  {"views", table_views}};
+
+    gst_init(NULL, NULL);
+    g_assert_cmpint(sched_getaffinity(0, sizeof all_cores, &all_cores), ==, 0);
+    use_cores(1);
+    for (gsize i = 0; i < G_N_ELEMENTS(tables); i++)
+        if (argc == 1 || g_strv_contains((const char *const *)argv + 1, tables[i].name))
+            tables[i].print();
+    return 0;
+}

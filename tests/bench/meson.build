@@ -1,0 +1,4 @@
+executable('bench-cpu', 'cpu.c', dependencies: support)
+if have_cuda_memory
+  executable('bench-gpu', 'gpu.c', dependencies: [support, gst_cuda, cuda_driver])
+endif

@@ -1,0 +1,1 @@
+faulty_module = shared_library('regrade-cuda', 'module.c', dependencies: core)

@@ -1,0 +1,49 @@
+gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
+
+support_deps = [core, gstreamer, gst_check]
+support = declare_dependency(
+  link_with: static_library('support', 'support/files.c', 'support/harness.c', 'support/reference.c',
+    'support/scene.c', dependencies: support_deps),
+  dependencies: support_deps,
+  sources: get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : [],
+)
+
+subdir('faulty')
+test_args = [
+  '-DFAULTY_FOLDER="@0@"'.format(meson.current_build_dir() / 'faulty'),
+  '-DTRAINER="@0@"'.format(trainer.full_path()),
+]
+test_env = environment({
+  'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
+  'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
+  # The scanner is not built with the sanitizers, so it could not load a plugin that is.
+  'GST_REGISTRY_FORK': get_option('b_sanitize') == 'none' ? 'yes' : 'no',
+  'REGRADE_MODULE_PATH': meson.project_build_root() / 'engine',
+  'G_SLICE': 'always-malloc',
+  'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'support/lsan.supp',
+  'TSAN_OPTIONS': 'halt_on_error=1 suppressions=' + meson.current_source_dir() / 'support/tsan.supp',
+  'UBSAN_OPTIONS': 'halt_on_error=1 print_stacktrace=1',
+})
+add_test_setup('leaks', env: {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'GST_DEBUG_FILE': '/dev/null'},
+  exclude_suites: ['programs', 'kernels'])
+
+# Suites: `portable` also runs on an emulated CPU without AVX, and `threads` under ThreadSanitizer;
+# `programs` drives whole programs from a script; `kernels` has no GStreamer in it.
+foreach name, test : {
+  'cuda': {},
+  'faults': {},
+  'files': {'suite': 'portable'},
+  'formats': {'suite': 'portable'},
+  'gradients': {'suite': ['portable', 'kernels'], 'uses': train},
+  'live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},
+  'render': {'suite': ['portable', 'kernels']},
+  'stress': {'suite': 'threads'},
+  'trainer': {'uses': train},
+}
+  program = executable('test-' + name, 'test_@0@.c'.format(name), c_args: test_args,
+    dependencies: [support, test.get('uses', [])])
+  test(name, program, suite: test.get('suite', []), protocol: 'tap', env: test_env, timeout: 600,
+    depends: [plugin, trainer, faulty_module])
+endforeach
+
+subdir('bench')

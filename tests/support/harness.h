@@ -1,0 +1,49 @@
+/* Drives elements through GstHarness. */
+#pragma once
+
+#include "scene.h"
+
+#include <gst/check/gstharness.h>
+#include <gst/video/video.h>
+
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
+
+/* Starts GLib's test framework and GStreamer. */
+void harness_init(int *argc, char ***argv);
+int harness_run(void);
+
+/* Adds a test for each element. It is given a description that makes the element change the
+ * picture. */
+void add_for_both(const char *path, GTestDataFunc test);
+
+/* `extra` is more fields for the caps, or NULL. */
+GstVideoInfo video_info(const char *format, int width, int height, const char *extra);
+
+/* A playing pipeline of `description`, with a bus of its own. In it an element named "filter" is
+ * the one that harness_filter() finds. */
+GstHarness *harness_new(const char *description, const GstVideoInfo *info);
+void harness_set_info(GstHarness *harness, const GstVideoInfo *info);
+GstElement *harness_filter(GstHarness *harness); /* borrowed */
+void harness_flush(GstHarness *harness);         /* as a flushing seek does */
+
+/* The text of the next message of a type, or NULL. It skips others. */
+char *harness_pop_text(GstHarness *harness, GstMessageType type);
+
+/* GStreamer's own converter packs and unpacks, so these also check our table of layouts. */
+GstBuffer *buffer_from_picture(const Picture *picture, const GstVideoInfo *info);
+Picture *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info);
+
+/* A dim scene that both elements change. */
+GstBuffer *dim_buffer(const GstVideoInfo *info, guint32 seed);
+
+/* Sends a copy of the buffer as the `index`th frame at 30 a second, and returns the result. */
+GstBuffer *process(GstHarness *harness, GstBuffer *buffer, int index);
+
+/* The first frame through a new pipeline. */
+GstBuffer *process_once(const char *description, const GstVideoInfo *info, GstBuffer *buffer);
+
+/* The largest difference between two frames' samples, alpha too, in code values. */
+int buffer_distance(GstBuffer *a, GstBuffer *b, const GstVideoInfo *info);
+
+/* Every format in the elements' caps, ending in NULL. */
+extern const char *const all_formats[];

@@ -1,0 +1,161 @@
+/* regrade-train as its users run it, on photos and looks that the test makes. */
+#include "engine/train/cube.h"
+#include "support/files.h"
+#include "support/harness.h"
+
+#include <gdk-pixbuf/gdk-pixbuf.h>
+
+/* Lifts red and takes blue down. */
+#define WARM_ENTRIES                                                                               \
+    "0.2 0 0\n1 0 0\n0.2 0.9 0\n1 0.9 0\n0.2 0 0.6\n1 0 0.6\n0.2 0.9 0.6\n1 0.9 0.6\n"
+#define WARM_CUBE "LUT_3D_SIZE 2\n" WARM_ENTRIES
+
+static void write_photos(void)
+{
+    for (guint32 i = 0; i < 30; i++) {
+        g_autoptr(Picture) picture = scene_new(64, 48, i, 1);
+        g_autofree char *name =
+            g_strdup_printf("photos/%s/%u.%s", i % 2 ? "odd" : "even", i, i % 3 ? "png" : "PNG");
+        g_autofree char *path = temporary_path(name);
+        g_autoptr(GdkPixbuf) image = gdk_pixbuf_new_from_data(picture->rgba[0], GDK_COLORSPACE_RGB,
+                                                              TRUE, 8, 64, 48, 64 * 4, NULL, NULL);
+
+        for (int pixel = 0; pixel < 64 * 48; pixel++)
+            picture->rgba[pixel][3] = 255;
+        g_assert_true(gdk_pixbuf_save(image, path, "png", NULL, NULL));
+    }
+    g_free(temporary_file("photos/notes.txt", "not a photo", -1));
+    g_free(temporary_file("Warm Day.cube", WARM_CUBE, -1));
+}
+
+/* Runs in the test's folder. Returns what it said on failing, or NULL. */
+static char *train(const char *arguments)
+{
+    g_autofree char *folder = temporary_path("."), *out = NULL, *errors = NULL;
+    g_auto(GStrv) words = NULL;
+    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
+    int status = 0;
+
+    g_assert_true(g_shell_parse_argv(arguments, NULL, &words, NULL));
+    g_strv_builder_add(command, TRAINER);
+    g_strv_builder_addv(command, (const char **)words);
+    g_auto(GStrv) argv = g_strv_builder_end(command);
+    g_assert_true(g_spawn_sync(folder, argv, NULL, 0, NULL, NULL, &out, &errors, &status, NULL));
+    g_assert_true(status || strstr(out, "left | validation"));
+    return status ? g_steal_pointer(&errors) : NULL;
+}
+
+static void assert_refused(const char *arguments, const char *cause)
+{
+    g_autofree char *error = train(arguments);
+
+    if (!error || !strstr(error, cause))
+        g_error("Expected \"%s\", not: %s", cause, error);
+}
+
+static GBytes *contents(const char *name)
+{
+    g_autofree char *path = temporary_path(name);
+    return rg_tensor_file_load(path, NULL);
+}
+
+#define SHORT_RUN "lpf-video -p photos --steps 6 --batch 8 --threads 2 "
+
+static void test_resumed_run_equals_an_unbroken_one(void)
+{
+    g_assert_null(train(SHORT_RUN "-o unbroken"));
+    g_assert_null(train(SHORT_RUN "-o resumed --stop-after 3"));
+    g_assert_null(contents("resumed"));
+    assert_refused(SHORT_RUN "-o resumed --seed 2", "another run");
+    g_assert_null(train(SHORT_RUN "-o resumed"));
+    g_assert_null(train(SHORT_RUN "-o reseeded --seed 2"));
+
+    g_autoptr(GBytes) unbroken = contents("unbroken"), resumed = contents("resumed"),
+                      reseeded = contents("reseeded");
+    g_assert_true(g_bytes_equal(unbroken, resumed));
+    g_assert_false(g_bytes_equal(unbroken, reseeded));
+    g_assert_null(contents("resumed.checkpoint"));
+    assert_refused(SHORT_RUN "-o unbroken", "--force");
+}
+
+static void test_learns_to_undo_a_look(void)
+{
+    const GstVideoInfo info = video_info("RGBA", 96, 64, NULL);
+    g_autoptr(Picture) original = scene_new(96, 64, 100, 1), warm = picture_copy(original);
+    g_autofree char *model = temporary_path("undo"),
+                    *description =
+                        g_strconcat("cairunfilter look=\"warm day\" model=", model, NULL);
+
+    g_assert_null(train(
+        "cair-video -p photos -l 'Warm Day.cube' -o undo --steps 200 --batch 4 --rate 0.004"));
+    for (int i = 0; i < 96 * 64; i++) {
+        warm->rgba[i][0] = (guint8)(51 + 0.8 * warm->rgba[i][0]);
+        warm->rgba[i][1] = (guint8)(0.9 * warm->rgba[i][1]);
+        warm->rgba[i][2] = (guint8)(0.6 * warm->rgba[i][2]);
+    }
+    g_autoptr(GstBuffer) in = buffer_from_picture(warm, &info),
+                         out = process_once(description, &info, in);
+    g_autoptr(Picture) undone = picture_from_buffer(out, &info);
+    g_assert_cmpfloat(picture_psnr(undone, original), >, picture_psnr(warm, original) + 8);
+}
+
+static void test_bad_input_is_named(void)
+{
+    g_free(temporary_file("broken/a.jpg", "not a JPEG", -1));
+    g_free(temporary_file("broken/b.jpg", "nor this", -1));
+    g_free(temporary_file("short.cube", "LUT_3D_SIZE 2\n0 0 0\n0,5 0 0\n", -1));
+    assert_refused("lpf-video -p broken -o x", "a.jpg");
+    assert_refused("lpf-video -p absent -o x", "absent");
+    assert_refused("lpf-video -p photos -o absent/x", "absent/x");
+    assert_refused("cair-video -p photos -o x", "--looks");
+    assert_refused("cair-video -p photos -l short.cube -o x", "short.cube: line 3");
+    assert_refused("resnet -p photos -o x", "architecture");
+}
+
+static void test_cubes_as_people_save_them(void)
+{
+    g_autoptr(Cube) clean = cube_parse(WARM_CUBE, NULL);
+    const char *const ends[] = {"\r\n", "\r", " \t\n\n", " # a comment\n"};
+    g_auto(GStrv) lines = g_strsplit("\xef\xbb\xbfTITLE \"x\"\ndomain_min 0 0 0\nDOMAIN_MAX 1.0 "
+                                     "1.0 1.0\nlut_3d_size\t2\n" WARM_ENTRIES,
+                                     "\n", -1);
+
+    for (gsize i = 0; i < G_N_ELEMENTS(ends); i++) {
+        g_autofree char *text = g_strjoinv(ends[i], lines);
+        g_autoptr(Cube) cube = cube_parse(text, NULL);
+        g_assert_cmpmem(cube->entries, 8 * sizeof(Colour), clean->entries, 8 * sizeof(Colour));
+    }
+    g_assert_null(cube_parse("DOMAIN_MAX 2 2 2\n" WARM_CUBE, NULL));
+    g_assert_null(cube_parse(WARM_CUBE "0 0 0\n", NULL));
+}
+
+static void test_cube_lookup_interpolates(void)
+{
+    g_autoptr(GRand) rng = g_rand_new_with_seed(1);
+    g_autoptr(Cube) cube = cube_parse(WARM_CUBE, NULL);
+
+    for (int i = 0; i < 1000; i++) {
+        /* Coarse values, so that channels are often equal. */
+        const Colour in =
+            (Colour){(float)g_rand_int_range(rng, 0, 5), (float)g_rand_int_range(rng, 0, 5),
+                     (float)g_rand_int_range(rng, 0, 5)} /
+            4;
+        const CubePlace place = cube_place(cube->side, in);
+        const Colour error =
+            cube_look_up(cube, &place) - ((Colour){0.2f} + in * (Colour){0.8f, 0.9f, 0.6f});
+        g_assert_cmpfloat(fabsf(error[0]) + fabsf(error[1]) + fabsf(error[2]), <, 1e-4);
+    }
+}
+
+int main(int argc, char **argv)
+{
+    harness_init(&argc, &argv);
+    write_photos();
+    g_test_add_func("/trainer/resumed-run-equals-an-unbroken-one",
+                    test_resumed_run_equals_an_unbroken_one);
+    g_test_add_func("/trainer/learns-to-undo-a-look", test_learns_to_undo_a_look);
+    g_test_add_func("/trainer/bad-input-is-named", test_bad_input_is_named);
+    g_test_add_func("/trainer/cubes-as-people-save-them", test_cubes_as_people_save_them);
+    g_test_add_func("/trainer/cube-lookup-interpolates", test_cube_lookup_interpolates);
+    return harness_run();
+}
