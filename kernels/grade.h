@@ -63,20 +63,28 @@ RG_INLINE vf rg_cubic(const vf coefficient[4], vf value)
            value * (coefficient[1] + bounded * (coefficient[2] + bounded * coefficient[3]));
 }
 
-/* Brings a colour into [0, 1]. Clipping channels one by one would turn a bright orange yellow;
+/* Brings `count` colours into [0, 1]. Clipping channels one by one would turn a bright orange yellow;
  * this clips the highest and the lowest, and keeps the third in proportion between them. */
-RG_INLINE void rg_roll_off(vf rgb[3])
+RG_INLINE void rg_roll_off(vf (*colours)[3], int count)
 {
-    UNROLLED_FOR (c, 3)
-        rgb[c] = vf_max(rgb[c], vf_splat(0));
-    const vf high = vf_max(vf_max(rgb[0], rgb[1]), rgb[2]);
-    if (!vf_any_above(high, 1))
+    vf highest = vf_splat(0);
+
+    UNROLLED_FOR (i, 3 * count) {
+        vf *value = &colours[i / 3][i % 3];
+        *value = vf_max(*value, vf_splat(0));
+        highest = i ? vf_max(highest, *value) : *value;
+    }
+    if (__builtin_expect(!vf_any_above(highest, 1), 1))
         return;
 
-    const vf low = vf_min(vf_min(vf_min(rgb[0], rgb[1]), rgb[2]), vf_splat(1));
-    const vf shrink = vf_max(high - 1, vf_splat(0)) / vf_max(high - low, vf_splat(1e-6f));
-    UNROLLED_FOR (c, 3)
-        rgb[c] = vf_min(rgb[c] - shrink * (rgb[c] - low), vf_splat(1));
+    UNROLLED_FOR (i, count) {
+        vf *rgb = colours[i];
+        const vf high = vf_max(vf_max(rgb[0], rgb[1]), rgb[2]);
+        const vf low = vf_min(vf_min(vf_min(rgb[0], rgb[1]), rgb[2]), vf_splat(1));
+        const vf shrink = vf_max(high - 1, vf_splat(0)) / vf_max(high - low, vf_splat(1e-6f));
+        UNROLLED_FOR (c, 3)
+            rgb[c] = vf_min(rgb[c] - shrink * (rgb[c] - low), vf_splat(1));
+    }
 }
 
 /* A place between two knots. */

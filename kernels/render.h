@@ -19,7 +19,7 @@ typedef struct {
     float site_scale, site_offset; /* from a site's number to its place in the field */
     float sample_scale, sample_offset;
     float from_u[3], from_v[3], from_zero[3]; /* what chroma adds to R, G and B */
-    float to_luma[3], to_u, to_v;
+    float to_luma[3], range, to_chroma[2];
 } RenderTables;
 
 RG_INLINE void polyline_set(RgPolyline *line, int segment, float from, float to)
@@ -45,8 +45,9 @@ RG_INLINE void tables_set_coding(RenderTables *tables, const RgCoding *coding)
             tables->sample_offset - (from_u[c] + from_v[c]) * coding->chroma_zero;
         tables->to_luma[c] = luma[c];
     }
-    tables->to_u = 1 / blue;
-    tables->to_v = 1 / red;
+    tables->range = coding->range;
+    tables->to_chroma[0] = 1 / blue;
+    tables->to_chroma[1] = 1 / red;
 }
 
 RG_INLINE void tables_set(RenderTables *tables, const RgRenderJob *job)
@@ -97,67 +98,18 @@ RG_INLINE void tables_set_row(RenderTables *tables, const RgRenderJob *job, int 
     }
 }
 
-RG_INLINE void field_at(const RenderTables *tables, int site, vf cubic[3][4])
+/* Each stage below takes all four pixels of the sites at once. One pixel is a long chain of steps
+ * that wait for each other, and only side by side do they keep the processor busy. */
+typedef struct {
+    vf rgb[4][3];
+} Pixels;
+
+RG_INLINE Pixels decode(const RgLayout *layout, const RenderTables *tables, Sites *sites)
 {
-    const vf x = vf_unit((vf_count() + (float)site) * tables->site_scale + tables->site_offset);
-    const vu segment = vf_segment(x);
+    Pixels pixels;
 
-#if LANES > 1 && LANES < 16
-    /* Narrow vectors look up slowly, and mostly lie within one segment. */
-    if (segment[0] == segment[LANES - 1]) {
-        UNROLLED_FOR (i, 3 * 4) {
-            const RgPolyline *line = &tables->field[i / 4][i % 4];
-            cubic[i / 4][i % 4] = line->offset[segment[0]] + line->slope[segment[0]] * x;
-        }
-        return;
-    }
-#endif
-    UNROLLED_FOR (i, 3 * 4)
-        cubic[i / 4][i % 4] = vf_polyline(&tables->field[i / 4][i % 4], segment, x);
-}
-
-RG_INLINE void grade_pixel(const RenderTables *tables, unsigned stages, vf cubic[3][4],
-                           const vf in[3], vf out[3])
-{
-    vf curved[3] = {in[0], in[1], in[2]};
-
-    if (stages & RG_STAGE_FIRST_CURVE) {
-        UNROLLED_FOR (c, 3)
-            curved[c] = vf_polyline(&tables->first_curve[c], vf_segment(in[c]), in[c]);
-    }
-    UNROLLED_FOR (c, 3) {
-        const float *mix = tables->matrix[c];
-        out[c] = rg_cubic(cubic[c],
-                          mix[3] + mix[0] * curved[0] + mix[1] * curved[1] + mix[2] * curved[2]);
-    }
-    rg_roll_off(out);
-    UNROLLED_FOR (c, 3)
-        out[c] = vf_polyline(&tables->last_curve[c], vf_segment(out[c]), out[c]);
-}
-
-/* Turns the output into one of the views that explain it. */
-RG_INLINE void show_view(const RgRenderJob *job, int site, vf cubic[3][4], const vf in[3],
-                         vf out[3])
-{
-    if (job->view == RG_VIEW_SPLIT) {
-        const int first_graded = job->in.width / 4;
-        const vf graded = vf_unit(vf_count() + (float)(site + 1 - first_graded));
-        UNROLLED_FOR (c, 3)
-            out[c] = in[c] + graded * (out[c] - in[c]);
-        return;
-    }
-    /* A grey picture, red where the field brightens a mid-tone and blue where it darkens one. */
-    const vf grey = 0.25f + (in[0] + in[1] + in[2]) / 6;
-    const vf heat = 2 * rg_cubic(cubic[1], vf_splat(0.5f)) - 1;
-    out[0] = vf_unit(grey + heat);
-    out[1] = vf_unit(grey - vf_max(heat, -heat) / 2);
-    out[2] = vf_unit(grey - heat);
-}
-
-RG_INLINE void decode_pixel(const RgLayout *layout, const RenderTables *tables, Sites *sites,
-                            int row, int column, vf rgb[3])
-{
-    UNROLLED_FOR (c, 3) {
+    UNROLLED_FOR (i, 4 * 3) {
+        const int row = i / 6, column = i / 3 % 2, c = i % 3;
         vf offset = vf_splat(tables->sample_offset);
         if (layout->model == RG_YUV) {
             offset = vf_splat(tables->from_zero[c]);
@@ -167,55 +119,130 @@ RG_INLINE void decode_pixel(const RgLayout *layout, const RenderTables *tables, 
                 offset += tables->from_v[c] * sample_get(layout, sites, 2, row, column);
         }
         const vf sample = sample_get(layout, sites, layout->model == RG_RGB ? c : 0, row, column);
-        rgb[c] = vf_unit(sample * tables->sample_scale + offset);
+        pixels.rgb[i / 3][c] = vf_unit(sample * tables->sample_scale + offset);
+    }
+    return pixels;
+}
+
+RG_INLINE void apply_curves(const RgPolyline curves[3], Pixels *pixels)
+{
+    UNROLLED_FOR (i, 3 * 4) {
+        vf *value = &pixels->rgb[i % 4][i / 4];
+        *value = vf_polyline(&curves[i / 4], vf_segment(*value), *value);
     }
 }
 
-RG_INLINE void render_sites(const RgLayout *layout, const RgRenderJob *job,
-                            const RenderTables *tables, Sites *sites, int site, int site_row)
+RG_INLINE void cubic_at(const RenderTables *tables, int site, int c, vf cubic[4])
 {
-    const int chroma_columns = layout->component[1].step ? 2 : 1;
-    const int sharing = 4 / (layout->chroma_rows * chroma_columns); /* pixels per chroma sample */
-    const float range = job->in.coding.range;
-    Sites in = *sites;
-    vf cubic[3][4], blue = vf_splat(0), red = vf_splat(0);
+    const vf x = vf_unit((vf_count() + (float)site) * tables->site_scale + tables->site_offset);
+    const vu segment = vf_segment(x);
 
-    field_at(tables, site, cubic);
+#if LANES > 1 && LANES < 16
+    /* Narrow vectors look up slowly, and mostly lie within one segment. */
+    if (segment[0] == segment[LANES - 1]) {
+        UNROLLED_FOR (power, 4) {
+            const RgPolyline *line = &tables->field[c][power];
+            cubic[power] = line->offset[segment[0]] + line->slope[segment[0]] * x;
+        }
+        return;
+    }
+#endif
+    UNROLLED_FOR (power, 4)
+        cubic[power] = vf_polyline(&tables->field[c][power], segment, x);
+}
+
+RG_INLINE Pixels grade_pixels(const RenderTables *tables, unsigned stages, int site, Pixels in)
+{
+    Pixels out;
+
+    if (stages & RG_STAGE_FIRST_CURVE)
+        apply_curves(tables->first_curve, &in);
+    UNROLLED_FOR (c, 3) {
+        const float *mix = tables->matrix[c];
+        vf cubic[4];
+
+        cubic_at(tables, site, c, cubic);
+        UNROLLED_FOR (pixel, 4) {
+            const vf *rgb = in.rgb[pixel];
+            out.rgb[pixel][c] = rg_cubic(cubic, mix[3] + mix[0] * rgb[0] + mix[1] * rgb[1] + mix[2] * rgb[2]);
+        }
+    }
+    rg_roll_off(out.rgb, 4);
+    apply_curves(tables->last_curve, &out);
+    return out;
+}
+
+RG_INLINE void show_split(const RgRenderJob *job, int site, const Pixels *in, Pixels *out)
+{
+    const int first_graded = job->in.width / 4;
+    const vf graded = vf_unit(vf_count() + (float)(site + 1 - first_graded));
+
+    UNROLLED_FOR (i, 4 * 3)
+        out->rgb[i / 3][i % 3] = in->rgb[i / 3][i % 3] + graded * (out->rgb[i / 3][i % 3] - in->rgb[i / 3][i % 3]);
+}
+
+/* A grey picture, red where the field brightens a mid-tone and blue where it darkens one. */
+RG_INLINE void show_heatmap(const RenderTables *tables, int site, const Pixels *in, Pixels *out)
+{
+    vf cubic[4];
+
+    cubic_at(tables, site, 1, cubic);
+    const vf heat = 2 * rg_cubic(cubic, vf_splat(0.5f)) - 1;
+    const vf tint[3] = {heat, vf_min(heat, -heat) * 0.5f, -heat};
+    UNROLLED_FOR (i, 4 * 3) {
+        const vf *rgb = in->rgb[i / 3];
+        out->rgb[i / 3][i % 3] = vf_unit(0.25f + (rgb[0] + rgb[1] + rgb[2]) * (1.0f / 6) + tint[i % 3]);
+    }
+}
+
+RG_INLINE vf dither_at(const RenderTables *tables, int row, int site, int column)
+{
+    return vf_load(&tables->dither[(unsigned)row % DITHER_PERIOD][(unsigned)site % DITHER_PERIOD + 2 * column]);
+}
+
+/* Moves the samples as far as their pixels have moved. */
+RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites *sites, int site, int site_row,
+                      const Pixels *before, const Pixels *after)
+{
+    const int sharing = (layout->component[1].step ? 2 : 4) / layout->chroma_rows; /* one chroma sample */
+    Sites in = *sites;
+    vf chroma[2] = {vf_splat(0), vf_splat(0)};
+
     UNROLLED_FOR (pixel, 4) {
         const int row = pixel / 2, column = pixel % 2;
-        const vf dither = vf_load(&tables->dither[(2 * site_row + row) % DITHER_PERIOD]
-                                                 [site % DITHER_PERIOD + 2 * column]);
-        vf before[3], after[3];
+        const vf *from = before->rgb[pixel], *to = after->rgb[pixel];
+        const vf moved[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
+        const vf luma = moved[0] * tables->to_luma[0] + moved[1] * tables->to_luma[1] + moved[2] * tables->to_luma[2];
 
-        decode_pixel(layout, tables, &in, row, column, before);
-        grade_pixel(tables, job->stages, cubic, before, after);
-        if (__builtin_expect(job->view != RG_VIEW_OUTPUT, 0))
-            show_view(job, site, cubic, before, after);
-
-        const vf moved[3] = {after[0] - before[0], after[1] - before[1], after[2] - before[2]};
-        const vf luma = moved[0] * tables->to_luma[0] + moved[1] * tables->to_luma[1] +
-                        moved[2] * tables->to_luma[2];
         UNROLLED_FOR (c, layout->model == RG_RGB ? 3 : 1)
             sample_set(layout, sites, c, row, column,
-                       sample_get(layout, &in, c, row, column) + dither +
-                           (layout->model == RG_RGB ? moved[c] : luma) * range);
-        if (layout->model != RG_YUV)
-            continue;
-
-        blue = pixel % sharing ? blue + (moved[2] - luma) : moved[2] - luma;
-        red = pixel % sharing ? red + (moved[0] - luma) : moved[0] - luma;
-        if ((pixel + 1) % sharing)
-            continue;
-        const vf chroma_dither =
-            vf_load(&tables->dither[(site_row * layout->chroma_rows + row) % DITHER_PERIOD]
-                                   [site % DITHER_PERIOD + 2 * column]);
-        sample_set(layout, sites, 1, row, column,
-                   sample_get(layout, &in, 1, row, column) + chroma_dither +
-                       blue * (tables->to_u / (float)sharing));
-        sample_set(layout, sites, 2, row, column,
-                   sample_get(layout, &in, 2, row, column) + chroma_dither +
-                       red * (tables->to_v / (float)sharing));
+                       sample_get(layout, &in, c, row, column) + dither_at(tables, 2 * site_row + row, site, column) +
+                           (layout->model == RG_RGB ? moved[c] : luma) * tables->range);
+        UNROLLED_FOR (i, layout->model == RG_YUV ? 2 : 0) {
+            const vf difference = moved[2 - 2 * i] - luma; /* blue's for U, red's for V */
+            chroma[i] = pixel % sharing ? chroma[i] + difference : difference;
+            if (pixel % sharing == sharing - 1)
+                sample_set(layout, sites, 1 + i, row, column,
+                           sample_get(layout, &in, 1 + i, row, column) +
+                               dither_at(tables, site_row * layout->chroma_rows + row, site, column) +
+                               chroma[i] * (tables->to_chroma[i] / (float)sharing));
+        }
     }
+}
+
+RG_INLINE void render_sites(const RgLayout *layout, const RgRenderJob *job, const RenderTables *tables,
+                            Sites *sites, int site, int site_row)
+{
+    const Pixels before = decode(layout, tables, sites);
+    Pixels after = grade_pixels(tables, job->stages, site, before);
+
+    if (__builtin_expect(job->view != RG_VIEW_OUTPUT, 0)) {
+        if (job->view == RG_VIEW_SPLIT)
+            show_split(job, site, &before, &after);
+        else
+            show_heatmap(tables, site, &before, &after);
+    }
+    encode(layout, tables, sites, site, site_row, &before, &after);
 }
 
 RG_INLINE void render_row(const RgLayout *layout, const RgRenderJob *job,

@@ -38,7 +38,7 @@ RG_INLINE void rg_trace(RgTrace *trace, const RgGrade *grade, const float rgb[3]
         trace->cubic[c][1] += 1;
         trace->rolled[c] = trace->shaped[c] = rg_cubic(trace->cubic[c], trace->mixed[c]);
     }
-    rg_roll_off(trace->rolled);
+    rg_roll_off(&trace->rolled, 1);
     UNROLLED_FOR (c, 3) {
         const RgPlace place = rg_place(trace->rolled[c]);
         trace->out[c] = rg_lerp(rg_last_knot(grade, 1, c, place.knot),

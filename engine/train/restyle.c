@@ -2,7 +2,7 @@
 #include "kernels/cair.h"
 #include "sample.h"
 
-#define CLEAN_SHARE 0.33f
+#define CLEAN_SHARE 0.3f
 #define UNKNOWN_SHARE 0.15f
 #define LEAST_UNKNOWN 0.06f /* a made-up look that moves the picture less could be any camera's */
 
@@ -12,7 +12,7 @@ static void vary_camera(Canvas *canvas, GRand *rng)
     Adjustment camera = {.saturation = bell(rng, 0.15f), .shoulder = uniform(rng, 0, 1)};
 
     add_to_all(camera.stops, bell(rng, 0.45f) - 0.1f);
-    add_to_all(camera.contrast, bell(rng, 0.2f));
+    add_to_all(camera.contrast, bell(rng, 0.15f));
     add_to_all(camera.gamma, bell(rng, 0.12f));
     add_to_all(camera.black, chance(rng, 0.15f) ? uniform(rng, 0, 0.1f) : bell(rng, 0.012f));
     add_to_all(camera.white, chance(rng, 0.15f) ? uniform(rng, -0.25f, 0) : 0);
@@ -41,7 +41,7 @@ static void paint_scene(Canvas *canvas, const Photo *photo, GRand *rng)
         scene_made_plain(canvas, rng);
     else if (kind < 0.22f)
         canvas_adjust(canvas, &(Adjustment){.saturation = rg_max(uniform(rng, -1.25f, -0.4f), -1)});
-    else if (kind < 0.65f)
+    else if (kind < 0.6f)
         vary_camera(canvas, rng);
 }
 

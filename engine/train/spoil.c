@@ -2,7 +2,7 @@
 #include "sample.h"
 
 #define GOOD_SHARE 0.35f /* of the examples, which are left as they are */
-#define MIDDLE_GREY 0.47f
+#define MIDDLE_GREY 0.49f
 
 /* Everyday photos are a little dull or tinted. A target is brought part of the way to full range
  * and neutral light, or the network would learn to leave faults in. `levelling` is how far its
@@ -27,12 +27,12 @@ static void polish(Canvas *canvas, float levelling)
 /* A camera's plain rendering: dim, flat and pale, with no foot to its curve. */
 static void leave_undeveloped(Adjustment *fault, GRand *rng)
 {
-    add_to_all(fault->stops, -0.8f + bell(rng, 0.45f));
+    add_to_all(fault->stops, -0.95f + bell(rng, 0.45f));
     add_to_all(fault->contrast, uniform(rng, -0.6f, -0.1f));
     add_to_all(fault->gamma, 0.03f + bell(rng, 0.07f));
-    add_to_all(fault->black, uniform(rng, 0.01f, 0.09f));
+    add_to_all(fault->black, uniform(rng, 0.02f, 0.09f));
     add_tint(fault->stops, 0.17f, rng);
-    fault->saturation = uniform(rng, -0.4f, 0);
+    fault->saturation = uniform(rng, -0.4f, -0.05f);
     fault->shoulder = uniform(rng, 0, 1);
 }
 
@@ -124,7 +124,7 @@ static void spoil(Sample *sample, bool as_is, GRand *rng)
 
     /* Little is left of a dark picture's key, so a middling one is the best guess. */
     if (!as_is)
-        polish(&sample->wanted, dark ? 0.7f : 0);
+        polish(&sample->wanted, dark ? 0.8f : 0.15f);
     if (dark || chance(rng, 0.5f))
         sample->given = sample->wanted;
     if (kind < 0.17f)
