@@ -50,15 +50,21 @@ typedef struct {
     float inset[2]; /* the share of the frame that bars take on each side */
 } RgSmoothed;
 
+/* What the stream has made of the frames so far. */
+typedef struct {
+    RgSmoothed target, current;
+    RgEvidence evidence;
+} RgOpinion;
+
 /* All that a stream remembers. */
 typedef struct {
     RgThumbnail thumbnail; /* of the present frame; all that follows is forgotten on a first one */
     RgScene scene;
-    RgEvidence evidence;
     RgGrade predicted;
     LpfOutput named; /* what an enhancer made that from */
     float amount;    /* and the share of it that was kept */
-    RgSmoothed target, current, before_cut;
+    RgOpinion opinion;
+    RgOpinion before_jolt; /* to go back to after a flash */
     RgPlacedGrade placed;
     RgViewport view;
     RgCues cues;

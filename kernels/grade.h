@@ -63,8 +63,8 @@ RG_INLINE vf rg_cubic(const vf coefficient[4], vf value)
            value * (coefficient[1] + bounded * (coefficient[2] + bounded * coefficient[3]));
 }
 
-/* Brings `count` colours into [0, 1]. Clipping channels one by one would turn a bright orange yellow;
- * this clips the highest and the lowest, and keeps the third in proportion between them. */
+/* Brings `count` colours into [0, 1]. Clipping channels one by one would turn a bright orange
+ * yellow; this clips the highest and the lowest, and keeps the third in proportion between them. */
 RG_INLINE void rg_roll_off(vf (*colours)[3], int count)
 {
     vf highest = vf_splat(0);

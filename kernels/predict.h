@@ -81,7 +81,7 @@ RG_INLINE float predict_cair(RgGrade *grade, RgAnalysis *analysis, const RgHeads
                              const RgMemory *network, float weight)
 {
     const CairLook *looks = (const CairLook *)(network->weights + heads->looks);
-    RgEvidence *evidence = &analysis->evidence;
+    RgEvidence *evidence = &analysis->opinion.evidence;
     RgVerdict verdict = evidence->verdict;
     int look_class = analysis->cues.forced_class;
     float share = 1, confidence = 1;

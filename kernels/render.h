@@ -164,7 +164,8 @@ RG_INLINE Pixels grade_pixels(const RenderTables *tables, unsigned stages, int s
         cubic_at(tables, site, c, cubic);
         UNROLLED_FOR (pixel, 4) {
             const vf *rgb = in.rgb[pixel];
-            out.rgb[pixel][c] = rg_cubic(cubic, mix[3] + mix[0] * rgb[0] + mix[1] * rgb[1] + mix[2] * rgb[2]);
+            out.rgb[pixel][c] =
+                rg_cubic(cubic, mix[3] + mix[0] * rgb[0] + mix[1] * rgb[1] + mix[2] * rgb[2]);
         }
     }
     rg_roll_off(out.rgb, 4);
@@ -178,7 +179,8 @@ RG_INLINE void show_split(const RgRenderJob *job, int site, const Pixels *in, Pi
     const vf graded = vf_unit(vf_count() + (float)(site + 1 - first_graded));
 
     UNROLLED_FOR (i, 4 * 3)
-        out->rgb[i / 3][i % 3] = in->rgb[i / 3][i % 3] + graded * (out->rgb[i / 3][i % 3] - in->rgb[i / 3][i % 3]);
+        out->rgb[i / 3][i % 3] =
+            in->rgb[i / 3][i % 3] + graded * (out->rgb[i / 3][i % 3] - in->rgb[i / 3][i % 3]);
 }
 
 /* A grey picture, red where the field brightens a mid-tone and blue where it darkens one. */
@@ -191,20 +193,23 @@ RG_INLINE void show_heatmap(const RenderTables *tables, int site, const Pixels *
     const vf tint[3] = {heat, vf_min(heat, -heat) * 0.5f, -heat};
     UNROLLED_FOR (i, 4 * 3) {
         const vf *rgb = in->rgb[i / 3];
-        out->rgb[i / 3][i % 3] = vf_unit(0.25f + (rgb[0] + rgb[1] + rgb[2]) * (1.0f / 6) + tint[i % 3]);
+        out->rgb[i / 3][i % 3] =
+            vf_unit(0.25f + (rgb[0] + rgb[1] + rgb[2]) * (1.0f / 6) + tint[i % 3]);
     }
 }
 
 RG_INLINE vf dither_at(const RenderTables *tables, int row, int site, int column)
 {
-    return vf_load(&tables->dither[(unsigned)row % DITHER_PERIOD][(unsigned)site % DITHER_PERIOD + 2 * column]);
+    return vf_load(&tables->dither[(unsigned)row % DITHER_PERIOD]
+                                  [(unsigned)site % DITHER_PERIOD + 2 * column]);
 }
 
 /* Moves the samples as far as their pixels have moved. */
-RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites *sites, int site, int site_row,
-                      const Pixels *before, const Pixels *after)
+RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites *sites, int site,
+                      int site_row, const Pixels *before, const Pixels *after)
 {
-    const int sharing = (layout->component[1].step ? 2 : 4) / layout->chroma_rows; /* one chroma sample */
+    const int sharing =
+        (layout->component[1].step ? 2 : 4) / layout->chroma_rows; /* one chroma sample */
     Sites in = *sites;
     vf chroma[2] = {vf_splat(0), vf_splat(0)};
 
@@ -212,26 +217,29 @@ RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites 
         const int row = pixel / 2, column = pixel % 2;
         const vf *from = before->rgb[pixel], *to = after->rgb[pixel];
         const vf moved[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
-        const vf luma = moved[0] * tables->to_luma[0] + moved[1] * tables->to_luma[1] + moved[2] * tables->to_luma[2];
+        const vf luma = moved[0] * tables->to_luma[0] + moved[1] * tables->to_luma[1] +
+                        moved[2] * tables->to_luma[2];
 
         UNROLLED_FOR (c, layout->model == RG_RGB ? 3 : 1)
             sample_set(layout, sites, c, row, column,
-                       sample_get(layout, &in, c, row, column) + dither_at(tables, 2 * site_row + row, site, column) +
+                       sample_get(layout, &in, c, row, column) +
+                           dither_at(tables, 2 * site_row + row, site, column) +
                            (layout->model == RG_RGB ? moved[c] : luma) * tables->range);
         UNROLLED_FOR (i, layout->model == RG_YUV ? 2 : 0) {
             const vf difference = moved[2 - 2 * i] - luma; /* blue's for U, red's for V */
             chroma[i] = pixel % sharing ? chroma[i] + difference : difference;
             if (pixel % sharing == sharing - 1)
-                sample_set(layout, sites, 1 + i, row, column,
-                           sample_get(layout, &in, 1 + i, row, column) +
-                               dither_at(tables, site_row * layout->chroma_rows + row, site, column) +
-                               chroma[i] * (tables->to_chroma[i] / (float)sharing));
+                sample_set(
+                    layout, sites, 1 + i, row, column,
+                    sample_get(layout, &in, 1 + i, row, column) +
+                        dither_at(tables, site_row * layout->chroma_rows + row, site, column) +
+                        chroma[i] * (tables->to_chroma[i] / (float)sharing));
         }
     }
 }
 
-RG_INLINE void render_sites(const RgLayout *layout, const RgRenderJob *job, const RenderTables *tables,
-                            Sites *sites, int site, int site_row)
+RG_INLINE void render_sites(const RgLayout *layout, const RgRenderJob *job,
+                            const RenderTables *tables, Sites *sites, int site, int site_row)
 {
     const Pixels before = decode(layout, tables, sites);
     Pixels after = grade_pixels(tables, job->stages, site, before);

@@ -28,7 +28,7 @@ typedef struct {
     float detail;  /* 0 for a flat frame, which tells nothing */
     float motion;
     float brightness, previous_brightness;
-    float since_cut; /* seconds */
+    float since_jolt; /* seconds */
     bool leaves;     /* this frame may be the start of a flash */
     bool returns;    /* and this one is the end of it */
 } RgEvents;
@@ -36,7 +36,7 @@ typedef struct {
 typedef struct {
     RgPatches now, previous;
     RgPatches graded;     /* what the grade was made for */
-    RgPatches before_cut; /* to recognise the end of a flash */
+    RgPatches before_jolt; /* to recognise the end of a flash */
     float recent_luma[RG_PATCHES];
     RgEvents events;
 } RgScene;
@@ -92,7 +92,7 @@ RG_INLINE void scene_compare(RgScene *scene, float elapsed, float gain, float sh
         share[RISING] += live * copysignf(rg_band(fabsf(rise), 0.004f, 0.016f), rise);
         share[NOVEL] += live * rg_band(colour_distance(now, scene->graded.rgb[i], 1), 0.01f, 0.03f);
         share[UNLIKE_BEFORE] +=
-            live * rg_band(colour_distance(now, scene->before_cut.rgb[i], 1), 0.08f, 0.2f);
+            live * rg_band(colour_distance(now, scene->before_jolt.rgb[i], 1), 0.08f, 0.2f);
     }
     team_sum(share, SCENE_SHARES);
     UNROLLED_FOR (i, SCENE_SHARES - 1)
@@ -132,12 +132,13 @@ RG_INLINE RgEvents scene_watch(RgScene *scene, const RgThumbnail *thumbnail, flo
 
     scene_compare(scene, elapsed, events.brightness / (last.brightness + 1e-6f), share);
     events.cut = first ? 1 : scene_cut(&last, events.brightness, share);
-    events.returns = !first && last.since_cut < FLASH_SECONDS && share[CHANGED] > 0.2f &&
+    events.returns = !first && last.since_jolt < FLASH_SECONDS && share[CHANGED] > 0.2f &&
                      share[UNLIKE_BEFORE] < 0.4f * share[CHANGED];
-    events.leaves = !first && events.cut > 0 && last.since_cut >= FLASH_SECONDS;
-    events.since_cut = first || events.returns ? FLASH_SECONDS
+    const bool jolts = events.cut > 0 || (share[CHANGED] > last.motion + 0.3f && last.trend == 0);
+    events.leaves = !first && jolts && last.since_jolt >= FLASH_SECONDS;
+    events.since_jolt = first || events.returns ? FLASH_SECONDS
                        : events.leaves         ? 0
-                                               : last.since_cut + elapsed;
+                                               : last.since_jolt + elapsed;
     if (events.returns)
         events.cut = 0;
     const float fresh = events.returns ? 1 : events.cut;
@@ -152,7 +153,7 @@ RG_INLINE RgEvents scene_watch(RgScene *scene, const RgThumbnail *thumbnail, flo
         scene->recent_luma[i] = rg_lerp(scene->recent_luma[i], rg_luma(scene->now.rgb[i]), fresh);
         UNROLLED_FOR (c, 3) {
             if (events.leaves)
-                scene->before_cut.rgb[i][c] = scene->previous.rgb[i][c];
+                scene->before_jolt.rgb[i][c] = scene->previous.rgb[i][c];
             if (events.returns)
                 scene->graded.rgb[i][c] = scene->now.rgb[i][c];
             scene->previous.rgb[i][c] = scene->now.rgb[i][c];

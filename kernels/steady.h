@@ -10,7 +10,7 @@
 #include "predict.h"
 
 #define EVIDENCE_SECONDS 0.2f /* predictions closer together than this say nothing new */
-#define DRIFT 20.0f           /* how many times slower a still scene's grade adapts */
+#define DRIFT 60.0f           /* how many times slower a still scene's grade adapts */
 #define SETTLED 2e-4f         /* a twentieth of a level; from here the grade snaps to its target */
 
 enum { SMOOTHED_VALUES = sizeof(RgSmoothed) / sizeof(float) };
@@ -20,10 +20,10 @@ RG_INLINE float *smoothed_values(RgSmoothed *smoothed)
     return (float *)smoothed;
 }
 
-RG_INLINE void smoothed_copy(RgSmoothed *to, RgSmoothed *from)
+RG_INLINE void opinion_copy(RgOpinion *to, const RgOpinion *from)
 {
-    TEAM_FOR (i, SMOOTHED_VALUES)
-        smoothed_values(to)[i] = smoothed_values(from)[i];
+    TEAM_FOR (i, (int)(sizeof *to / sizeof(float)))
+        memcpy((float *)to + i, (const float *)from + i, sizeof(float));
     team_sync();
 }
 
@@ -37,10 +37,10 @@ RG_INLINE float steady_pace(const RgAnalysis *analysis, const RgCues *cues, cons
 
     /* A fade is meant, so it is not fought: the gain may only fall, and by less than the picture
      * rises, which lets a fade in arrive at the right grade without turning back. */
-    const float excess = analysis->current.gain - analysis->target.gain;
+    const float excess = analysis->opinion.current.gain - analysis->opinion.target.gain;
     const float rise = rg_max(1 - events->previous_brightness / (events->brightness + 1e-6f), 0);
     const float in_fade =
-        excess > 0 ? rg_min(0.7f * rise * (1 + analysis->current.gain) / excess, 1) : 0;
+        excess > 0 ? rg_min(0.7f * rise * (1 + analysis->opinion.current.gain) / excess, 1) : 0;
     const float pace =
         rg_lerp(rg_lag(cues->elapsed, cues->smoothing), in_fade, fabsf(events->trend));
 
@@ -49,8 +49,8 @@ RG_INLINE float steady_pace(const RgAnalysis *analysis, const RgCues *cues, cons
 
 RG_INLINE void steady_follow(RgAnalysis *analysis, const RgEvents *events, float pace)
 {
-    float *current = smoothed_values(&analysis->current);
-    const float *target = smoothed_values(&analysis->target);
+    float *current = smoothed_values(&analysis->opinion.current);
+    const float *target = smoothed_values(&analysis->opinion.target);
     float *shown = rg_grade_values(&analysis->placed.grade);
 
     team_sync();
@@ -62,12 +62,12 @@ RG_INLINE void steady_follow(RgAnalysis *analysis, const RgEvents *events, float
     RG_INDEPENDENT
     TEAM_FOR (i, RG_GRADE_VALUES)
         shown[i] = current[i];
-    const unsigned stages = rg_grade_stages(&analysis->current.grade);
+    const unsigned stages = rg_grade_stages(&analysis->opinion.current.grade);
     if (!team_leads())
         return;
     /* A flat frame stays flat, because the field shrinks to its centre. */
     UNROLLED_FOR (axis, 2)
-        analysis->placed.zoom[axis] = events->detail / (1 - 2 * analysis->current.inset[axis]);
+        analysis->placed.zoom[axis] = events->detail / (1 - 2 * analysis->opinion.current.inset[axis]);
     analysis->status.stages = stages;
 }
 
@@ -92,11 +92,9 @@ RG_INLINE void steady_watch(RgAnalysis *analysis, const RgCues *cues, const RgHe
     const bool needs_network = cues->due || (adapts && events.cut > 0);
 
     if (events.leaves)
-        smoothed_copy(&analysis->before_cut, &analysis->current);
-    if (events.returns && adapts && heads->kind == RG_HEADS_LPF) {
-        smoothed_copy(&analysis->current, &analysis->before_cut);
-        smoothed_copy(&analysis->target, &analysis->before_cut);
-    }
+        opinion_copy(&analysis->before_jolt, &analysis->opinion);
+    if (events.returns && adapts)
+        opinion_copy(&analysis->opinion, &analysis->before_jolt);
     if (team_leads()) {
         analysis->cues = *cues;
         analysis->status.needs_network = needs_network;
@@ -117,7 +115,7 @@ RG_INLINE void steady_aim(RgAnalysis *analysis, float gain, float weight)
 {
     const RgViewport view = analysis->view;
     const float *predicted = rg_grade_values(&analysis->predicted);
-    RgSmoothed *target = &analysis->target;
+    RgSmoothed *target = &analysis->opinion.target;
     float *values = rg_grade_values(&target->grade);
 
     TEAM_FOR (i, RG_GLOBAL_VALUES)
@@ -154,7 +152,7 @@ RG_INLINE void steady_absorb(RgAnalysis *analysis, const RgHeads *heads, const R
         grade_scale(&analysis->predicted, 0);
     } else if (heads->kind == RG_HEADS_LPF) {
         gain = predict_lpf(&analysis->predicted, analysis, heads, (const LpfOutput *)output);
-        const bool fade_in_allows = events.trend > 0 && gain - 1 < analysis->current.gain;
+        const bool fade_in_allows = events.trend > 0 && gain - 1 < analysis->opinion.current.gain;
         weight = seen = rg_max(events.novelty, drift) * (fade_in_allows ? 1 : steadiness);
         /* A flat frame says nothing: after a cut it is left as it is, and after a fade the grade
          * waits for the picture to come back. */

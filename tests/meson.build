@@ -3,7 +3,7 @@ gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
 support_deps = [core, gstreamer, gst_check]
 support = declare_dependency(
   link_with: static_library('support', 'support/files.c', 'support/harness.c', 'support/reference.c',
-    'support/scene.c', dependencies: support_deps),
+    'support/scene.c', 'support/steadiness.c', dependencies: support_deps),
   dependencies: support_deps,
   sources: get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : [],
 )
@@ -37,6 +37,7 @@ foreach name, test : {
   'gradients': {'suite': ['portable', 'kernels'], 'uses': train},
   'live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},
   'render': {'suite': ['portable', 'kernels']},
+  'steady': {'suite': 'kernels'},
   'stress': {'suite': 'threads'},
   'trainer': {'uses': train},
 }

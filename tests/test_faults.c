@@ -5,7 +5,7 @@
     video_info("NV12", 2564, 1442, NULL) /* just enough for backend=auto to choose CUDA            \
                                           */
 
-static const char *const faults[] = {"start", "analyse 1", "render 1", "analyse 3", "render 3"};
+static const char *const injected[] = {"start", "analyse 1", "render 1", "analyse 3", "render 3"};
 
 static void test_auto_carries_on(const void *element)
 {
@@ -13,8 +13,8 @@ static void test_auto_carries_on(const void *element)
     g_autofree char *on_cpu = g_strconcat(element, " backend=cpu", NULL);
     g_autoptr(GstBuffer) in = dim_buffer(&info, 1), expected = process_once(on_cpu, &info, in);
 
-    for (gsize fault = 0; fault < G_N_ELEMENTS(faults); fault++) {
-        g_setenv("REGRADE_FAULT", faults[fault], TRUE);
+    for (gsize fault = 0; fault < G_N_ELEMENTS(injected); fault++) {
+        g_setenv("REGRADE_FAULT", injected[fault], TRUE);
         g_autoptr(GstHarness) harness = harness_new(element, &info);
         for (int i = 0; i < 4; i++) {
             g_autoptr(GstBuffer) out = process(harness, in, i);
@@ -58,8 +58,8 @@ static void test_cuda_gives_one_error_and_restarts(void)
 {
     g_autoptr(GstElement) pipeline = gst_object_ref_sink(gst_parse_launch(ON_CUDA, NULL));
 
-    for (gsize fault = 0; fault < G_N_ELEMENTS(faults); fault++) {
-        g_setenv("REGRADE_FAULT", faults[fault], TRUE);
+    for (gsize fault = 0; fault < G_N_ELEMENTS(injected); fault++) {
+        g_setenv("REGRADE_FAULT", injected[fault], TRUE);
         g_assert_cmpint(count_errors(pipeline, "injected"), ==, 1);
         g_unsetenv("REGRADE_FAULT");
         g_assert_cmpint(count_errors(pipeline, ""), ==, 0);

@@ -107,11 +107,6 @@ void look_apply(const Look *look, Canvas *canvas, float strength)
 {
     for (int point = 0; point < CANVAS_POINTS; point++) {
         const Colour in = canvas->at[point];
-        const CubePlace place = cube_place(look->centre->side, in);
-        Colour out = cube_look_up(look->centre, &place);
-
-        if (look->edge)
-            out += (cube_look_up(look->edge, &place) - out) * look->mask[point / 2];
-        canvas->at[point] = colour_clamp(in + (out - in) * strength);
+        canvas->at[point] = colour_clamp(in + (look_colour(look, in, point / 2) - in) * strength);
     }
 }

@@ -139,6 +139,15 @@ double picture_shift(const Picture *a, Box in_a, const Picture *b, Box in_b)
     return largest;
 }
 
+double picture_error(const Picture *a, const Picture *b)
+{
+    gint64 sum = 0;
+
+    for (int i = 0; i < a->width * a->height * 3; i++)
+        sum += abs(a->rgba[i / 3][i % 3] - b->rgba[i / 3][i % 3]);
+    return (double)sum / (3.0 * a->width * a->height);
+}
+
 double picture_psnr(const Picture *a, const Picture *b)
 {
     gint64 sum = 0;

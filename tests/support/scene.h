@@ -36,4 +36,5 @@ double picture_brightness(const Picture *picture, Box box);
 /* The largest difference of any channel's mean. */
 double picture_shift(const Picture *a, Box in_a, const Picture *b, Box in_b);
 
+double picture_error(const Picture *a, const Picture *b); /* mean, in levels */
 double picture_psnr(const Picture *a, const Picture *b);
