@@ -17,6 +17,9 @@ add_project_arguments(
   '-Wno-missing-field-initializers',
   language: 'c',
 )
+if get_option('b_sanitize') != 'none' or get_option('optimization') in ['0', 'g']
+  add_project_arguments('-DRG_COMPACT', language: 'c')
+endif
 # Sums may be added up in any order.
 reassociate = ['-fassociative-math', '-fno-signed-zeros']
 

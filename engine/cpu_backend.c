@@ -19,8 +19,9 @@ static gboolean analyse(RgBackend *base, G_GNUC_UNUSED const RgFrame *frame,
 {
     CpuBackend *self = (CpuBackend *)base;
 
-    rg_analysis_watch(&self->analysis, cues, self->heads, &self->network->memory);
+    rg_analysis_watch(&self->analysis, cues);
     if (self->analysis.status.needs_network) {
+        rg_analysis_prepare(&self->analysis, self->heads, &self->network->memory);
         rg_cpu_network_forward(self->network);
         rg_analysis_absorb(&self->analysis, self->heads, &self->network->memory);
     }
@@ -47,7 +48,7 @@ static gboolean render(RgBackend *base, RgRenderJob *job, G_GNUC_UNUSED RgWhere 
         rg_workers_free(self->workers);
         self->workers = rg_workers_new(threads);
     }
-    job->placed = &self->analysis.placed;
+    job->placed = &self->analysis.RG_SHOWN;
     self->job = job;
     rg_workers_run(self->workers,
                    (rg_site_row_count(&job->in) + SLICE_SITE_ROWS - 1) / SLICE_SITE_ROWS,

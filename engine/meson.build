@@ -30,7 +30,7 @@ if have_cuda
     'dependencies': [glib, cuda_headers, cuda_driver, cudnn],
     'include_directories': root,
   }
-  cuda_core = static_library('cuda-core', 'cuda/convolution.c', 'cuda/driver.c', 'cuda/network.c',
+  cuda_core = static_library('cuda-core', 'cuda/chains.c', 'cuda/convolution.c', 'cuda/driver.c', 'cuda/network.c',
     fatbins_stamp, pic: true, kwargs: cuda_args)
   # Modules lie beside the library, and take its error domain from it.
   module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true}

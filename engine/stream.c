@@ -171,8 +171,8 @@ static gboolean hold_fixed_grade(RegradeStream *stream, GError **error)
     if (stream->schedule.started)
         return TRUE;
     stream->status = (RgStatus){.stages = rg_grade_stages(&stream->fixed->grade)};
-    stream->schedule.started = backend->write(backend, offsetof(RgAnalysis, placed), stream->fixed,
-                                              sizeof *stream->fixed, error);
+    stream->schedule.started = backend->write(backend, offsetof(RgAnalysis, RG_SHOWN),
+                                              stream->fixed, sizeof *stream->fixed, error);
     return stream->schedule.started;
 }
 
@@ -287,7 +287,7 @@ static gboolean read_state(RegradeStream *stream, size_t offset, void *to, size_
 
 gboolean regrade_stream_get_grade(RegradeStream *stream, RegradeGrade *grade, GError **error)
 {
-    return read_state(stream, offsetof(RgAnalysis, placed.grade), grade, sizeof *grade, error);
+    return read_state(stream, offsetof(RgAnalysis, RG_SHOWN.grade), grade, sizeof *grade, error);
 }
 
 gboolean regrade_stream_set_grade(RegradeStream *stream, const RegradeGrade *grade, GError **error)

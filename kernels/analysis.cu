@@ -1,10 +1,12 @@
 /* The thumbnail, and the steps of steady.h. `status` lies in host memory. */
 #include "launch.h"
+
+#define TEAM_SIZE RG_ANALYSIS_THREADS
 #include "steady.h"
 
 static_assert(RG_CELL_ROWS * RG_CELL_COLUMNS == WARP_SIZE, "a lane takes one sample of a cell");
 
-extern "C" __global__ void __launch_bounds__(RG_THUMBNAIL_THREADS)
+extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
     thumbnail(RgThumbnail *out, const __grid_constant__ RgFrame frame,
               const __grid_constant__ RgLayout layout)
 {
@@ -30,17 +32,23 @@ extern "C" __global__ void __launch_bounds__(RG_THUMBNAIL_THREADS)
     }
 }
 
-extern "C" __global__ void __launch_bounds__(RG_ANALYSIS_THREADS)
-    watch(RgAnalysis *analysis, const __grid_constant__ RgCues cues,
-          const __grid_constant__ RgHeads heads, const __grid_constant__ RgMemory network,
-          RgStatus *status)
+extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
+    watch(RgAnalysis *analysis, const __grid_constant__ RgCues cues, RgStatus *status)
 {
-    steady_watch(analysis, &cues, &heads, &network);
+    steady_watch(analysis, &cues);
     if (team_leads())
         *status = analysis->status;
 }
 
-extern "C" __global__ void __launch_bounds__(RG_ANALYSIS_THREADS)
+extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
+    prepare(RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
+            const __grid_constant__ RgMemory network)
+{
+    const int count = RG_THUMB_CELLS / (int)gridDim.x;
+    steady_prepare(analysis, &heads, &network, (int)blockIdx.x * count, count);
+}
+
+extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
     absorb(RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
            const __grid_constant__ RgMemory network, RgStatus *status)
 {

@@ -45,9 +45,9 @@ typedef struct {
 
 /* A grade, and what else is smoothed along with it. */
 typedef struct {
-    RgGrade grade;
-    float gain;     /* its effect on the mean brightness, less 1 */
-    float inset[2]; /* the share of the frame that bars take on each side */
+    RgPlacedGrade placed; /* its zoom is not smoothed, but set for each frame */
+    float gain;           /* its effect on the mean brightness, less 1 */
+    float inset[2];       /* the share of the frame that bars take on each side */
 } RgSmoothed;
 
 /* What the stream has made of the frames so far. */
@@ -60,18 +60,19 @@ typedef struct {
 typedef struct {
     RgThumbnail thumbnail; /* of the present frame; all that follows is forgotten on a first one */
     RgScene scene;
-    RgGrade predicted;
-    LpfOutput named; /* what an enhancer made that from */
+    LpfOutput named; /* an enhancer's last prediction */
     float amount;    /* and the share of it that was kept */
     RgOpinion opinion;
     RgOpinion before_jolt; /* to go back to after a flash */
-    RgPlacedGrade placed;
     RgViewport view;
     RgCues cues;
     RgStatus status;
 } RgAnalysis;
 
+/* The grade that the render applies. */
+#define RG_SHOWN opinion.current.placed
+
 /* The steps of steady.h, on the CPU. */
-void rg_analysis_watch(RgAnalysis *analysis, const RgCues *cues, const RgHeads *heads,
-                       const RgMemory *network);
+void rg_analysis_watch(RgAnalysis *analysis, const RgCues *cues);
+void rg_analysis_prepare(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network);
 void rg_analysis_absorb(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network);

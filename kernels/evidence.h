@@ -8,11 +8,13 @@
 #define MOST_EVIDENCE 10.0f      /* in decisive frames; more would make the pool slow to turn */
 #define LEAST_SHARE 0.03f        /* of a class that is worth mixing in */
 
-/* The band of the chance of a look across which undoing sets in, and the lower one across which it
- * lets go again. Harming clean footage is worse than missing a faint look. */
-#define ENGAGE_FROM 0.90f
-#define ENGAGE_TO 0.97f
-#define RELEASE_BELOW 0.35f
+/* The band of the log odds of a look across which undoing sets in, and how much lower it lies once
+ * it has. Harming clean footage is worse than missing a faint look. */
+#define ENGAGE_FROM 1.7f
+#define ENGAGE_TO 2.3f
+#define HYSTERESIS 2.0f
+#define UNKNOWN_TRUST                                                                              \
+    0.35f /* a look that can only be guessed at may well be the photographer's own */
 
 typedef struct {
     float mass;
@@ -30,9 +32,13 @@ typedef struct {
 
 RG_INLINE int likeliest(const float *chance, int first, int classes)
 {
+    float highest = -INFINITY;
     int best = first;
-    for (int i = first + 1; i < classes; i++)
-        best = chance[i] > chance[best] ? i : best;
+
+    for (int i = first; i < classes; i++) {
+        best = chance[i] > highest ? i : best;
+        highest = rg_max(highest, chance[i]);
+    }
     return best;
 }
 
@@ -104,14 +110,16 @@ RG_INLINE int evidence_grade(const RgEvidence *evidence, RgVerdict *verdict, RgG
     TEAM_SHARED float chance[CAIR_MAX_CLASSES];
 
     softmax(chance, evidence->log_chance, classes);
-    const float any_look = verdict->mass > 0 ? 1 - chance[CAIR_NONE] : 0;
-    const float relief = RELEASE_BELOW * rg_band(verdict->amount, 0.9f, 1);
+    const float none = verdict->mass > 0 ? chance[CAIR_NONE] : 1;
+    const float any_look = rg_max(1 - none - (1 - UNKNOWN_TRUST) * chance[CAIR_UNKNOWN], 0);
+    const float odds =
+        logf(any_look + 1e-9f) - logf(none + 1e-9f) + (verdict->amount == 1 ? HYSTERESIS : 0);
     const int look = likeliest(chance, CAIR_UNKNOWN, classes);
     float mixed = 0;
 
     verdict->leader = likeliest(chance, 0, classes);
-    verdict->amount = rg_band(any_look, ENGAGE_FROM - 1.5f * relief, ENGAGE_TO - relief);
-    *confidence = verdict->amount > 0 ? chance[look] : 1 - any_look;
+    verdict->amount = rg_band(odds, ENGAGE_FROM, ENGAGE_TO);
+    *confidence = verdict->amount > 0 ? chance[look] : none;
     if (verdict->amount == 0)
         return CAIR_NONE;
 

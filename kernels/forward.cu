@@ -9,12 +9,14 @@ extern "C" __global__ void forward(const __grid_constant__ RgOp op,
     rg_forward(&op, &memory, (int)blockIdx.x);
 }
 
-/* A whole convolution for one pixel. A few neighbouring threads share each output's dot product. */
-RG_INLINE void convolve(const RgOp *op, const RgMemory *memory, int pixel)
+/* One part of a convolution's channels for one pixel. A few neighbouring threads share each
+ * output's dot product. */
+RG_INLINE void convolve(const RgOp *op, const RgMemory *memory, int pixel, int part, int parts)
 {
     __shared__ float4 patch[RG_CHAIN_PATCH / 4];
     const int length = rg_patch_size(op) / 4, depth = op->in[0].channels / 4,
-              outputs = op->out.channels;
+              outputs = (op->out.channels + parts - 1) / parts;
+    const int end = rg_min_int((part + 1) * outputs, op->out.channels);
     const RgWindow window = rg_window(op, pixel);
     int sharing = 1;
 
@@ -27,8 +29,8 @@ RG_INLINE void convolve(const RgOp *op, const RgMemory *memory, int pixel)
         sharing *= 2;
     team_sync();
 
-    for (int first = 0; first < outputs; first += TEAM_SIZE / sharing) {
-        const int own = first + TEAM_RANK / sharing, c = rg_min_int(own, outputs - 1);
+    for (int first = part * outputs; first < end; first += TEAM_SIZE / sharing) {
+        const int own = first + TEAM_RANK / sharing, c = rg_min_int(own, end - 1);
         const float4 *weight = (const float4 *)(memory->weights + op->weight) + c * length;
         const float skip = op->in[1].channels ? rg_pixel(memory, &op->in[1], pixel)[c] : 0;
         const float bias = __ldg(memory->weights + op->bias + c);
@@ -41,7 +43,7 @@ RG_INLINE void convolve(const RgOp *op, const RgMemory *memory, int pixel)
         }
         for (int distance = sharing / 2; distance; distance /= 2)
             sum += __shfl_xor_sync(~0U, sum, distance);
-        if (own < outputs && TEAM_RANK % sharing == 0)
+        if (own < end && TEAM_RANK % sharing == 0)
             rg_pixel(memory, &op->out, pixel)[c] = activate(op->activation, sum + skip + bias);
     }
 }
@@ -52,7 +54,8 @@ extern "C" __global__ void __launch_bounds__(RG_CHAIN_THREADS)
 {
     for (int i = 0; i < ops.count; i++) {
         if (ops.op[i].kind == RG_OP_CONV)
-            convolve(&ops.op[i], &memory, (int)blockIdx.x);
+            convolve(&ops.op[i], &memory, (int)blockIdx.x / ops.parts, (int)blockIdx.x % ops.parts,
+                     ops.parts);
         else
             rg_forward(&ops.op[i], &memory, (int)blockIdx.x);
         team_sync();

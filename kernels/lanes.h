@@ -21,12 +21,23 @@ enum { RG_SEGMENTS = 16 };
 /* Takes 1 to the last segment, not past it. */
 #define RG_SEGMENT_SCALE 15.9999f
 
-/* A piecewise linear function on [0, 1]. Each array fills one AVX-512 register, so that a lookup
- * is a permute and never a gather. */
+/* A piecewise linear function on [0, 1]. */
+#if defined(RG_LANES_AVX512) || defined(RG_LANES_AVX2)
+/* Each array fills one or two registers, so that a lookup is a permute and never a gather. */
 typedef struct {
     float offset[RG_SEGMENTS] __attribute__((aligned(64)));
     float slope[RG_SEGMENTS];
 } RgPolyline;
+#define RG_SEGMENT_PART(line, index, part) (line)->part[index]
+#else
+/* A lookup is one load. */
+typedef struct {
+    struct __attribute__((aligned(8))) {
+        float offset, slope;
+    } segment[RG_SEGMENTS];
+} RgPolyline;
+#define RG_SEGMENT_PART(line, index, part) (line)->segment[index].part
+#endif
 
 #if defined(RG_LANES_AVX512)
 #include "lanes/avx512.h"

@@ -2,8 +2,8 @@
 #pragma once
 
 enum {
-    RG_RENDER_THREADS = 256,
-    RG_THUMBNAIL_THREADS = 256, /* a warp per cell */
+    RG_RENDER_THREADS = 256, /* at most */
     RG_ANALYSIS_THREADS = 512,
+    RG_PREPARE_BLOCKS = 32,
     RG_CHAIN_THREADS = 1024, /* at most */
 };

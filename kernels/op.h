@@ -44,6 +44,7 @@ enum { RG_CHAIN_OPS = 12, RG_CHAIN_PATCH = 1024 };
 
 typedef struct {
     int count;
+    int parts; /* teams for each pixel; more than one only for a lone convolution */
     RgOp op[RG_CHAIN_OPS];
 } RgChain;
 

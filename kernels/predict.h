@@ -12,7 +12,14 @@
 RG_INLINE void grade_scale(RgGrade *grade, float factor)
 {
     TEAM_FOR (i, RG_GRADE_VALUES)
-        rg_grade_values(grade)[i] = factor != 0 ? factor * rg_grade_values(grade)[i] : 0;
+        rg_grade_values(grade)[i] *= factor;
+    team_sync();
+}
+
+RG_INLINE void grade_clear(RgGrade *grade)
+{
+    TEAM_FOR (i, RG_GRADE_VALUES)
+        rg_grade_values(grade)[i] = 0;
     team_sync();
 }
 
@@ -86,7 +93,7 @@ RG_INLINE float predict_cair(RgGrade *grade, RgAnalysis *analysis, const RgHeads
     int look_class = analysis->cues.forced_class;
     float share = 1, confidence = 1;
 
-    grade_scale(grade, 0);
+    grade_clear(grade);
     if (look_class >= 0) {
         const CairGuess full_strength = {0, {{0}}, {0}, 0};
         cair_add(grade, looks, &full_strength, look_class, 1);

@@ -3,7 +3,7 @@
 #include "render.h"
 
 #define RENDER_KERNEL(name, ...)                                                                   \
-    extern "C" __global__ void __launch_bounds__(RG_RENDER_THREADS)                                \
+    extern "C" __global__ void __launch_bounds__(RG_RENDER_THREADS, 4)                             \
         render_##name(const __grid_constant__ RgRenderJob job, int first, int end, int rows)       \
     {                                                                                              \
         static constexpr RgLayout layout = {__VA_ARGS__};                                          \

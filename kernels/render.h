@@ -24,8 +24,8 @@ typedef struct {
 
 RG_INLINE void polyline_set(RgPolyline *line, int segment, float from, float to)
 {
-    line->slope[segment] = (to - from) * RG_SEGMENTS;
-    line->offset[segment] = from - (to - from) * (float)segment;
+    RG_SEGMENT_PART(line, segment, slope) = (to - from) * RG_SEGMENTS;
+    RG_SEGMENT_PART(line, segment, offset) = from - (to - from) * (float)segment;
 }
 
 RG_INLINE void tables_set_coding(RenderTables *tables, const RgCoding *coding)
@@ -84,17 +84,16 @@ RG_INLINE void tables_set_row(RenderTables *tables, const RgRenderJob *job, int 
 {
     const float y = (float)(2 * site_row + 1) / (float)job->in.height;
     const RgPlace place = rg_place(0.5f + (y - 0.5f) * job->placed->zoom[1]);
-    const float(*above)[3][4] = &job->placed->grade.field[place.knot * RG_KNOTS];
-    const float(*below)[3][4] = above + RG_KNOTS;
-
-    TEAM_FOR (i, 3 * 4 * RG_SEGMENTS) {
-        const int segment = i / 12, c = i % 12 / 4, power = i % 4;
-        float end[2];
-        UNROLLED_FOR (side, 2)
-            end[side] = (float)(power == 1) +
-                        job->strength * rg_lerp(above[segment + side][c][power],
-                                                below[segment + side][c][power], place.share);
-        polyline_set(&tables->field[c][power], segment, end[0], end[1]);
+    const float *above = (const float *)&job->placed->grade.field[place.knot * RG_KNOTS];
+    TEAM_SHARED float knots[RG_KNOTS * 12];
+    TEAM_FOR (i, RG_KNOTS * 12)
+        knots[i] = job->strength * rg_lerp(above[i], above[RG_KNOTS * 12 + i], place.share);
+    team_sync();
+    TEAM_FOR (i, 12) {
+        const float identity = (float)(i % 4 == 1);
+        UNROLLED_FOR (segment, RG_SEGMENTS)
+            polyline_set(&tables->field[i / 4][i % 4], segment, identity + knots[segment * 12 + i],
+                         identity + knots[segment * 12 + 12 + i]);
     }
 }
 
@@ -142,7 +141,8 @@ RG_INLINE void cubic_at(const RenderTables *tables, int site, int c, vf cubic[4]
     if (segment[0] == segment[LANES - 1]) {
         UNROLLED_FOR (power, 4) {
             const RgPolyline *line = &tables->field[c][power];
-            cubic[power] = line->offset[segment[0]] + line->slope[segment[0]] * x;
+            cubic[power] = RG_SEGMENT_PART(line, segment[0], offset) +
+                           RG_SEGMENT_PART(line, segment[0], slope) * x;
         }
         return;
     }

@@ -29,13 +29,13 @@ typedef struct {
     float motion;
     float brightness, previous_brightness;
     float since_jolt; /* seconds */
-    bool leaves;     /* this frame may be the start of a flash */
-    bool returns;    /* and this one is the end of it */
+    bool leaves;      /* this frame may be the start of a flash */
+    bool returns;     /* and this one is the end of it */
 } RgEvents;
 
 typedef struct {
     RgPatches now, previous;
-    RgPatches graded;     /* what the grade was made for */
+    RgPatches graded;      /* what the grade was made for */
     RgPatches before_jolt; /* to recognise the end of a flash */
     float recent_luma[RG_PATCHES];
     RgEvents events;
@@ -137,8 +137,8 @@ RG_INLINE RgEvents scene_watch(RgScene *scene, const RgThumbnail *thumbnail, flo
     const bool jolts = events.cut > 0 || (share[CHANGED] > last.motion + 0.3f && last.trend == 0);
     events.leaves = !first && jolts && last.since_jolt >= FLASH_SECONDS;
     events.since_jolt = first || events.returns ? FLASH_SECONDS
-                       : events.leaves         ? 0
-                                               : last.since_jolt + elapsed;
+                        : events.leaves         ? 0
+                                                : last.since_jolt + elapsed;
     if (events.returns)
         events.cut = 0;
     const float fresh = events.returns ? 1 : events.cut;

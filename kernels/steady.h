@@ -1,7 +1,8 @@
 /* A steady grade from a stream of thumbnails.
  *
- *   steady_watch   every frame; may ask for the network, and prepares its input
- *   steady_absorb  after the network, when it was asked for
+ *   steady_watch    every frame; may ask for the network, and then:
+ *   steady_prepare  before the network
+ *   steady_absorb   after it
  *
  * Predictions move a target, and the grade that is shown follows the target. A prediction counts
  * only as far as the picture has changed, so a still scene keeps a still grade. */
@@ -51,7 +52,6 @@ RG_INLINE void steady_follow(RgAnalysis *analysis, const RgEvents *events, float
 {
     float *current = smoothed_values(&analysis->opinion.current);
     const float *target = smoothed_values(&analysis->opinion.target);
-    float *shown = rg_grade_values(&analysis->placed.grade);
 
     team_sync();
     RG_INDEPENDENT
@@ -59,15 +59,13 @@ RG_INLINE void steady_follow(RgAnalysis *analysis, const RgEvents *events, float
         const float value = rg_lerp(current[i], target[i], pace);
         current[i] = fabsf(value - target[i]) < SETTLED * (float)(pace > 0) ? target[i] : value;
     }
-    RG_INDEPENDENT
-    TEAM_FOR (i, RG_GRADE_VALUES)
-        shown[i] = current[i];
-    const unsigned stages = rg_grade_stages(&analysis->opinion.current.grade);
+    const unsigned stages = rg_grade_stages(&analysis->RG_SHOWN.grade);
     if (!team_leads())
         return;
     /* A flat frame stays flat, because the field shrinks to its centre. */
     UNROLLED_FOR (axis, 2)
-        analysis->placed.zoom[axis] = events->detail / (1 - 2 * analysis->opinion.current.inset[axis]);
+        analysis->RG_SHOWN.zoom[axis] =
+            events->detail / (1 - 2 * analysis->opinion.current.inset[axis]);
     analysis->status.stages = stages;
 }
 
@@ -80,8 +78,7 @@ RG_INLINE void steady_forget(RgAnalysis *analysis)
     team_sync();
 }
 
-RG_INLINE void steady_watch(RgAnalysis *analysis, const RgCues *cues, const RgHeads *heads,
-                            const RgMemory *network)
+RG_INLINE void steady_watch(RgAnalysis *analysis, const RgCues *cues)
 {
     if (cues->first)
         steady_forget(analysis);
@@ -100,31 +97,38 @@ RG_INLINE void steady_watch(RgAnalysis *analysis, const RgCues *cues, const RgHe
         analysis->status.needs_network = needs_network;
         analysis->status.cut = cues->first ? 0 : events.cut;
     }
-    if (needs_network) {
-        const RgViewport view = view_find(&analysis->thumbnail, cues->orientation);
-        view_features(network->values + heads->input, &view, &analysis->thumbnail);
-        if (team_leads())
-            analysis->view = view;
-    } else {
+    if (!needs_network)
         steady_follow(analysis, &events, steady_pace(analysis, cues, &events));
-    }
+}
+
+/* Writes `count` cells of the network's input, from `first` on. */
+RG_INLINE void steady_prepare(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network,
+                              int first, int count)
+{
+    const RgViewport view = view_find(&analysis->thumbnail, analysis->cues.orientation);
+
+    TEAM_FOR (i, count)
+        rg_features(network->values + heads->input + (ptrdiff_t)(first + i) * RG_FEATURES,
+                    view_cell(&view, &analysis->thumbnail, first + i), first + i);
+    if (team_leads() && first == 0)
+        analysis->view = view;
 }
 
 /* Moves the target towards the predicted grade, turning that to lie as the frame does. */
-RG_INLINE void steady_aim(RgAnalysis *analysis, float gain, float weight)
+RG_INLINE void steady_aim(RgAnalysis *analysis, RgGrade *grade, float gain, float weight)
 {
     const RgViewport view = analysis->view;
-    const float *predicted = rg_grade_values(&analysis->predicted);
+    const float *predicted = rg_grade_values(grade);
     RgSmoothed *target = &analysis->opinion.target;
-    float *values = rg_grade_values(&target->grade);
+    float *values = rg_grade_values(&target->placed.grade);
 
     TEAM_FOR (i, RG_GLOBAL_VALUES)
         values[i] = rg_lerp(values[i], predicted[i], weight);
     TEAM_FOR (i, RG_NODES * 3) {
         int x, y;
         orient(view.orientation, RG_KNOTS, i / 3, &x, &y);
-        float *cubic = target->grade.field[y * RG_KNOTS + x][i % 3];
-        const float *wanted = analysis->predicted.field[i / 3][i % 3];
+        float *cubic = target->placed.grade.field[y * RG_KNOTS + x][i % 3];
+        const float *wanted = grade->field[i / 3][i % 3];
         UNROLLED_FOR (power, 4)
             cubic[power] = rg_lerp(cubic[power], wanted[power], weight);
     }
@@ -147,34 +151,34 @@ RG_INLINE void steady_absorb(RgAnalysis *analysis, const RgHeads *heads, const R
     const float steadiness = 1 - fabsf(events.trend);
     float gain = 1, seen = 0, weight = 0;
     bool afresh = false;
+    TEAM_SHARED RgGrade predicted;
 
     if (!all_sane(output, heads->outputs)) {
-        grade_scale(&analysis->predicted, 0);
+        grade_clear(&predicted);
     } else if (heads->kind == RG_HEADS_LPF) {
-        gain = predict_lpf(&analysis->predicted, analysis, heads, (const LpfOutput *)output);
+        gain = predict_lpf(&predicted, analysis, heads, (const LpfOutput *)output);
         const bool fade_in_allows = events.trend > 0 && gain - 1 < analysis->opinion.current.gain;
         weight = seen = rg_max(events.novelty, drift) * (fade_in_allows ? 1 : steadiness);
         /* A flat frame says nothing: after a cut it is left as it is, and after a fade the grade
          * waits for the picture to come back. */
         if (events.detail < 1) {
-            grade_scale(&analysis->predicted, events.detail);
+            grade_scale(&predicted, events.detail);
             gain = rg_lerp(1, gain, events.detail);
             weight = seen = weight * rg_max(events.detail, events.cut);
         }
     } else {
         const float news = rg_max(rg_min(cues.since_network / EVIDENCE_SECONDS, 1), events.cut);
         const float counts = rg_max(events.novelty, drift) * steadiness * events.detail;
-        const float share =
-            predict_cair(&analysis->predicted, analysis, heads, network, counts * news);
+        const float share = predict_cair(&predicted, analysis, heads, network, counts * news);
         seen = share > 0 ? counts * news : 0;
         afresh = share == 1;
         weight = 1;
     }
-    if (!all_sane(rg_grade_values(&analysis->predicted), RG_GRADE_VALUES) || !(gain < 1e4f)) {
-        grade_scale(&analysis->predicted, 0);
+    if (!all_sane(rg_grade_values(&predicted), RG_GRADE_VALUES) || !(gain < 1e4f)) {
+        grade_clear(&predicted);
         gain = 1;
     }
-    steady_aim(analysis, gain, cues.first ? 1 : weight);
+    steady_aim(analysis, &predicted, gain, cues.first ? 1 : weight);
     scene_graded(&analysis->scene, cues.first ? 1 : seen);
     steady_follow(analysis, &events, afresh ? 1 : steady_pace(analysis, &cues, &events));
 }

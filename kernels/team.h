@@ -19,7 +19,14 @@
 #define RG_INDEPENDENT
 #define TEAM_SHARED __shared__
 #define TEAM_RANK ((int)threadIdx.x)
+#ifndef TEAM_SIZE /* a constant lets the compiler unroll a loop, and start all its loads at once   \
+                   */
 #define TEAM_SIZE ((int)blockDim.x)
+#endif
+#define TEAM_FOR(i, count)                                                                         \
+    for (int i##_first = 0, i = TEAM_RANK, i##_end = (count); i##_first < i##_end;                 \
+         i##_first += TEAM_SIZE, i += TEAM_SIZE)                                                   \
+        if (i < i##_end)
 
 enum { WARP_SIZE = 32 };
 
@@ -70,19 +77,23 @@ RG_INLINE float rg_max(float a, float b)
 
 #else
 
+#if defined(RG_COMPACT) /* a kernel per layout takes many minutes to compile with sanitizers */
+#define RG_INLINE static inline __attribute__((unused))
+#define RG_UNROLL
+#define RG_INDEPENDENT
+#elif defined(__clang__)
 #define RG_INLINE static inline __attribute__((always_inline, unused))
-#ifdef __clang__
 #define RG_UNROLL _Pragma("unroll")
 #define RG_INDEPENDENT
 #else
+#define RG_INLINE static inline __attribute__((always_inline, unused))
 #define RG_UNROLL _Pragma("GCC unroll 16")
-#define RG_INDEPENDENT                                                                             \
-    _Pragma("GCC ivdep") /* no pass of the next loop reads what another writes                     \
-                          */
+#define RG_INDEPENDENT _Pragma("GCC ivdep") /* no pass of the next loop reads what another writes  \
+                                             */
 #endif
 #define TEAM_SHARED
 #define TEAM_RANK 0
-#define TEAM_SIZE 1
+#define TEAM_FOR(i, count) for (int i = 0, i##_end = (count); i < i##_end; i++)
 
 RG_INLINE void team_sync(void)
 {
@@ -111,10 +122,7 @@ RG_INLINE float rg_max(float a, float b)
 
 #endif
 
-/* NOLINTBEGIN(bugprone-macro-parentheses): `i` is being declared */
-#define TEAM_FOR(i, count) for (int i = TEAM_RANK, i##_end = (count); i < i##_end; i += TEAM_SIZE)
 #define UNROLLED_FOR(i, count) RG_UNROLL for (int i = 0, i##_end = (count); i < i##_end; i++)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 RG_INLINE bool team_leads(void)
 {

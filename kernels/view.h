@@ -77,10 +77,3 @@ RG_INLINE RgViewport view_find(const RgThumbnail *thumbnail, unsigned orientatio
     }
     return view;
 }
-
-RG_INLINE void view_features(float *features, const RgViewport *view, const RgThumbnail *thumbnail)
-{
-    TEAM_FOR (cell, RG_THUMB_CELLS)
-        rg_features(features + (ptrdiff_t)cell * RG_FEATURES, view_cell(view, thumbnail, cell),
-                    cell);
-}

@@ -31,7 +31,9 @@ static gboolean enqueue_prediction(void *data, CUstream stream, GError **error)
     CudaBackend *self = data;
     RgStatus *status = &self->mailbox->status;
 
-    return rg_cuda_network_forward(self->network, stream, error) &&
+    return RG_LAUNCH(self->shared->prepare, RG_PREPARE_BLOCKS, RG_ANALYSIS_THREADS, stream,
+                     &self->analysis, &self->heads, &self->network->memory) &&
+           rg_cuda_network_forward(self->network, stream, error) &&
            RG_LAUNCH(self->shared->absorb, 1, RG_ANALYSIS_THREADS, stream, &self->analysis,
                      &self->heads, &self->network->memory, &status);
 }
@@ -46,8 +48,8 @@ static gboolean enqueue_thumbnail(CudaBackend *self, RgFrame frame, RgWhere wher
         return CU(cuMemcpyHtoDAsync, rg_address(thumbnail), &self->mailbox->thumbnail,
                   sizeof *thumbnail, stream);
     return RG_LAUNCH(self->shared->thumbnail,
-                     RG_THUMB_CELLS * RG_CELL_ROWS * RG_CELL_COLUMNS / RG_THUMBNAIL_THREADS,
-                     RG_THUMBNAIL_THREADS, stream, &thumbnail, &frame, &layout);
+                     RG_THUMB_CELLS * RG_CELL_ROWS * RG_CELL_COLUMNS / RG_ANALYSIS_THREADS,
+                     RG_ANALYSIS_THREADS, stream, &thumbnail, &frame, &layout);
 }
 
 /* The last render reads the grade, and may be on another stream. */
@@ -71,7 +73,7 @@ static gboolean analyse(RgBackend *base, const RgFrame *frame, RgWhere where, co
     if (!after_render(self, stream, error) ||
         !enqueue_thumbnail(self, *frame, where, stream, error) ||
         !RG_LAUNCH(self->shared->watch, 1, RG_ANALYSIS_THREADS, stream, &self->analysis, &own_cues,
-                   &self->heads, &self->network->memory, &posted))
+                   &posted))
         return FALSE;
     /* Only a cut makes the host wait to learn whether the network must run. */
     if (!cues->due && !CU(cuStreamSynchronize, stream))
@@ -90,7 +92,7 @@ static gboolean render(RgBackend *base, RgRenderJob *job, RgWhere where, G_GNUC_
     CUstream stream = where.cuda_stream ? where.cuda_stream : self->own_stream;
     RG_IN_CONTEXT(&self->context);
 
-    job->placed = &self->analysis->placed;
+    job->placed = &self->analysis->RG_SHOWN;
     if (!where.on_device)
         return rg_cuda_render_host(self->shared, &self->staging, job, error);
     if (!rg_cuda_render(self->shared, job, 0, rg_site_row_count(&job->in), stream, error))

@@ -31,6 +31,7 @@ static gboolean load_kernels(RgShared *shared, GError **error)
             return FALSE;
     return rg_kernel_load(analysis, rg_analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "watch", &shared->watch, error) &&
+           rg_kernel_load(analysis, rg_analysis_fatbin, "prepare", &shared->prepare, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "absorb", &shared->absorb, error) &&
            rg_network_kernels_load(&shared->network, error);
 }
@@ -39,9 +40,13 @@ static RgShared *shared_new(CUcontext context, const RegradeModel *model, GError
 {
     const gsize size = (gsize)model->graph->weights * sizeof(float);
     RgShared *shared = g_new(RgShared, 1);
+    CUdevice device = 0;
 
     *shared = (RgShared){context, model};
-    if (!load_kernels(shared, error) || !rg_device_alloc(&shared->weights, size, error) ||
+    if (!CU(cuCtxGetDevice, &device) ||
+        !CU(cuDeviceGetAttribute, &shared->multiprocessors,
+            CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) ||
+        !load_kernels(shared, error) || !rg_device_alloc(&shared->weights, size, error) ||
         !CU(cuMemcpyHtoD, rg_address(shared->weights), model->weights, size) ||
         !CU(cuStreamSynchronize,
             NULL)) /* a copy from pageable memory returns before it has landed */

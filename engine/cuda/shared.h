@@ -8,9 +8,10 @@ typedef struct {
     CUcontext context;
     const RegradeModel *model;
     int users;
+    int multiprocessors;
 
     CUmodule analysis_module, render_module;
-    CUfunction thumbnail, watch, absorb, render[RG_LAYOUT_COUNT];
+    CUfunction thumbnail, watch, prepare, absorb, render[RG_LAYOUT_COUNT];
     RgNetworkKernels network;
     float *weights;
 } RgShared;

@@ -79,14 +79,22 @@ RG_INLINE vu vf_segment(vf x)
     return vf_truncate(x * RG_SEGMENT_SCALE);
 }
 
-RG_INLINE vf look_up(const float *table, vu index)
+RG_INLINE vf two_segments(const RgPolyline *line, uint32_t first, uint32_t second)
 {
-    return (vf){table[index[0]], table[index[1]], table[index[2]], table[index[3]]};
+    typedef double Pairs __attribute__((vector_size(16)));
+    double pair[2];
+
+    memcpy(&pair[0], &line->segment[first], sizeof *pair);
+    memcpy(&pair[1], &line->segment[second], sizeof *pair);
+    return (vf)(Pairs){pair[0], pair[1]};
 }
 
 RG_INLINE vf vf_polyline(const RgPolyline *line, vu segment, vf x)
 {
-    return look_up(line->offset, segment) + look_up(line->slope, segment) * x;
+    const vf low = two_segments(line, segment[0], segment[1]),
+             high = two_segments(line, segment[2], segment[3]);
+    return __builtin_shufflevector(low, high, 0, 2, 4, 6) +
+           __builtin_shufflevector(low, high, 1, 3, 5, 7) * x;
 }
 
 RG_INLINE vu vu_load(const uint8_t *from, int bytes)

@@ -27,9 +27,10 @@ RG_INLINE vu vf_round(vf value)
     return __float_as_uint(value + TWO_TO_23) & 0xffff;
 }
 
+/* From 2^20 up the integer lies three bits higher, where it is a segment's offset in bytes. */
 RG_INLINE vu vf_segment(vf x)
 {
-    return __float_as_uint(__fmaf_rz(x, RG_SEGMENT_SCALE, TWO_TO_23)) - __float_as_uint(TWO_TO_23);
+    return __float_as_uint(__fmaf_rz(x, RG_SEGMENT_SCALE, TWO_TO_23 / 8)) >> 3 & (RG_SEGMENTS - 1);
 }
 
 /* The GPU needs words aligned to their size, and is slow to move them bytewise. */
@@ -119,7 +120,7 @@ RG_INLINE bool vf_any_above(vf value, float limit)
 
 RG_INLINE vf vf_polyline(const RgPolyline *line, vu segment, vf x)
 {
-    return line->offset[segment] + line->slope[segment] * x;
+    return line->segment[segment].offset + line->segment[segment].slope * x;
 }
 
 /* With one lane, the first word is the even one already. */
