@@ -3,7 +3,7 @@
 #include "loss.h"
 
 #define PICTURE_WEIGHT 10.0f /* of the root mean squared error */
-#define GOOD_WEIGHT 0.2f     /* of a good picture's, which the gate mostly spares anyway */
+#define GOOD_WEIGHT 0.15f    /* of a good picture's, which the gate mostly spares anyway */
 #define NEED_WEIGHT 0.4f     /* of the gate's cross entropy */
 #define RESTRAINT 2e-4f      /* of the squared outputs, which keeps idle filters neutral */
 

@@ -2,8 +2,8 @@
 #include "kernels/cair.h"
 #include "sample.h"
 
-#define CLEAN_SHARE 0.3f
-#define UNKNOWN_SHARE 0.15f
+#define CLEAN_SHARE 0.28f
+#define UNKNOWN_SHARE 0.14f
 #define LEAST_UNKNOWN 0.06f /* a made-up look that moves the picture less could be any camera's */
 
 /* What cameras do to unedited footage, which must not be taken for a look. */
@@ -17,6 +17,13 @@ static void vary_camera(Canvas *canvas, GRand *rng)
     add_to_all(camera.black, chance(rng, 0.15f) ? uniform(rng, 0, 0.1f) : bell(rng, 0.012f));
     add_to_all(camera.white, chance(rng, 0.15f) ? uniform(rng, -0.25f, 0) : 0);
     add_tint(camera.stops, 0.08f, rng);
+    /* Phones brighten, saturate and favour some hues, but leave grey grey. */
+    if (chance(rng, 0.4f)) {
+        camera.saturation += uniform(rng, 0, 0.25f);
+        add_to_all(camera.gamma, uniform(rng, -0.25f, 0));
+        for (int i = 0; i < 3 * 3; i++)
+            camera.crosstalk[i / 3][i % 3] = bell(rng, 0.06f);
+    }
     canvas_adjust(canvas, &camera);
     if (chance(rng, 0.1f))
         canvas_vignette(canvas, uniform(rng, 0.75f, 1), rng);
@@ -29,10 +36,12 @@ static void paint_scene(Canvas *canvas, const Photo *photo, GRand *rng)
         chance(rng, 0.15f) ? log_uniform(rng, 0.1f, 0.45f) : uniform(rng, 0.45f, 1.15f);
 
     canvas_crop(canvas, photo, size, rng);
-    if (chance(rng, 0.4f))
+    if (chance(rng, 0.5f))
         canvas_roughen(canvas, uniform(rng, 0, 1), rng);
     if (chance(rng, 0.15f))
         scene_with_backdrop(canvas, rng);
+    else if (chance(rng, 0.1f))
+        scene_under_sky(canvas, rng);
     if (kind < 0.04f)
         scene_at_night(canvas, rng);
     else if (kind < 0.11f)
@@ -76,7 +85,7 @@ static void give_known_look(Sample *sample, const GPtrArray *looks, GRand *rng)
     const Look *look = looks->pdata[index];
 
     sample->label = CAIR_FIRST_LOOK + index;
-    sample->weakness = look->monochrome || chance(rng, 0.7f) ? 0 : uniform(rng, 0, 1);
+    sample->weakness = look->monochrome || chance(rng, 0.82f) ? 0 : uniform(rng, 0, 1);
     look_apply(look, &sample->given, 1 - sample->weakness / 2);
     /* The colour is gone for good, and must not be invented. */
     if (look->monochrome)

@@ -54,6 +54,25 @@ void scene_with_backdrop(Canvas *canvas, GRand *rng)
     }
 }
 
+void scene_under_sky(Canvas *canvas, GRand *rng)
+{
+    const float horizon = uniform(rng, 0.2f, 0.65f), tilt = bell(rng, 0.15f),
+                ragged = uniform(rng, 0.1f, 0.8f);
+    const float blue = uniform(rng, 0.65f, 1), depth = uniform(rng, 0.1f, 0.75f),
+                green = uniform(rng, 0.35f, 0.6f);
+    const float haze = uniform(rng, 0.2f, 0.9f);
+    const Colour zenith = (Colour){1 - depth, 1 - green * depth, 1} * blue,
+                 low = {0.85f, 0.9f, 0.95f};
+
+    for (int point = 0; point < CANVAS_POINTS; point++) {
+        const Colour own = canvas->at[point];
+        const float y = canvas_y(point), line = horizon + tilt * (canvas_x(point) - 0.5f) +
+                                                ragged * (colour_luma(own) - 0.5f);
+        const Colour sky = zenith + (low - zenith) * (haze * rg_min(y / horizon, 1));
+        canvas->at[point] = sky + (own - sky) * rg_band(y - line, -0.01f, 0.01f);
+    }
+}
+
 void scene_made_plain(Canvas *canvas, GRand *rng)
 {
     const float middle = uniform(rng, 0.2f, 0.75f), spread = log_uniform(rng, 0.03f, 0.4f);

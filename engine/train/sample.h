@@ -29,6 +29,6 @@ void sample_finish(Sample *sample, float *features, bool cluttered, GRand *rng);
 /* Good footage that everyday photos have too little of. */
 void scene_at_night(Canvas *canvas, GRand *rng);
 void scene_in_high_key(Canvas *canvas, GRand *rng);
-void scene_with_backdrop(Canvas *canvas,
-                         GRand *rng);              /* a subject before a plain wall, sky or table */
+void scene_with_backdrop(Canvas *canvas, GRand *rng); /* a subject before a plain wall or table */
+void scene_under_sky(Canvas *canvas, GRand *rng);
 void scene_made_plain(Canvas *canvas, GRand *rng); /* a wall, a road or fog */

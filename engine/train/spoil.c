@@ -1,7 +1,7 @@
 /* Examples for lpf-video: good photos, spoiled as cameras and bad light spoil them. */
 #include "sample.h"
 
-#define GOOD_SHARE 0.35f /* of the examples, which are left as they are */
+#define GOOD_SHARE 0.42f /* of the examples, which are left as they are */
 #define MIDDLE_GREY 0.49f
 
 /* Everyday photos are a little dull or tinted. A target is brought part of the way to full range
@@ -11,14 +11,16 @@ static void polish(Canvas *canvas, float levelling)
 {
     const CanvasLevels levels = canvas_levels(canvas);
     const float black = rg_clamp(0.8f * (levels.darkest - 0.02f), 0, 0.15f);
-    const float white = rg_clamp(rg_lerp(1, levels.brightest / 0.96f, 0.5f), 0.7f, 1);
+    const float white = rg_clamp(rg_lerp(1, levels.brightest / 0.97f, 0.65f), 0.7f, 1);
     const float mean = rg_clamp(colour_luma(levels.mean) / white, 0.1f, 0.9f);
-    Adjustment better = {.saturation = 0.06f, .shoulder = 0.3f};
+    Adjustment better = {.saturation = 0.08f, .shoulder = 0.3f};
 
     for (int c = 0; c < 3; c++) {
         const float cast = log2f(levels.light[c] / colour_luma(levels.light));
         better.stops[c] = -2.2f * (log2f(white) + rg_clamp(0.5f * cast, -0.15f, 0.15f));
         better.gamma[c] = logf(logf(rg_lerp(mean, MIDDLE_GREY, levelling)) / logf(mean));
+        better.contrast[c] = 0.15f * (1 - levelling);
+        better.gamma[c] -= 0.04f;
         better.black[c] = -black / (1 - black) * (1 - levelling);
     }
     canvas_adjust(canvas, &better);
@@ -27,7 +29,7 @@ static void polish(Canvas *canvas, float levelling)
 /* A camera's plain rendering: dim, flat and pale, with no foot to its curve. */
 static void leave_undeveloped(Adjustment *fault, GRand *rng)
 {
-    add_to_all(fault->stops, -0.95f + bell(rng, 0.45f));
+    add_to_all(fault->stops, -1.0f + bell(rng, 0.45f));
     add_to_all(fault->contrast, uniform(rng, -0.6f, -0.1f));
     add_to_all(fault->gamma, 0.03f + bell(rng, 0.07f));
     add_to_all(fault->black, uniform(rng, 0.02f, 0.09f));
@@ -39,8 +41,8 @@ static void leave_undeveloped(Adjustment *fault, GRand *rng)
 static void underexpose(Adjustment *fault, GRand *rng)
 {
     if (chance(rng, 0.7f)) {
-        add_to_all(fault->stops, uniform(rng, -6.5f, -2));
-        add_to_all(fault->gamma, uniform(rng, -0.05f, 0.25f));
+        add_to_all(fault->stops, uniform(rng, -6, -1.5f));
+        add_to_all(fault->gamma, uniform(rng, 0.05f, 0.45f));
         add_to_all(fault->contrast, uniform(rng, -0.1f, 0.4f));
     } else { /* dimmed after it was encoded */
         add_to_all(fault->white, log_uniform(rng, 0.12f, 0.55f) - 1);
@@ -53,19 +55,19 @@ static void underexpose(Adjustment *fault, GRand *rng)
 /* A cheap webcam, or mist. */
 static void wash_out(Adjustment *fault, GRand *rng)
 {
-    add_to_all(fault->black, uniform(rng, 0.06f, 0.24f));
+    add_to_all(fault->black, uniform(rng, 0.08f, 0.24f));
     add_to_all(fault->white, uniform(rng, -0.25f, 0));
-    add_to_all(fault->gamma, bell(rng, 0.18f) - 0.1f);
+    add_to_all(fault->gamma, bell(rng, 0.15f) - 0.15f);
     add_tint(fault->stops, 0.12f, rng);
     add_tint(fault->black, 0.012f, rng);
-    fault->stops[0] -= uniform(rng, 0, 0.25f);
+    fault->stops[0] -= uniform(rng, 0, 0.35f);
     fault->stops[2] -= uniform(rng, 0, 0.2f);
     fault->saturation = uniform(rng, -0.35f, 0.05f);
 }
 
 static void misjudge_light(Adjustment *fault, GRand *rng)
 {
-    const float warmth = uniform(rng, 0.3f, 0.8f) * (chance(rng, 0.6f) ? 1 : -1);
+    const float warmth = uniform(rng, 0.3f, 0.8f) * (chance(rng, 0.6f) ? 1.0f : -1.0f);
 
     add_to_all(fault->stops, uniform(rng, -1.6f, -0.2f));
     add_tint(fault->stops, 0.12f, rng);
@@ -127,24 +129,26 @@ static void spoil(Sample *sample, bool as_is, GRand *rng)
         polish(&sample->wanted, dark ? 0.8f : 0.15f);
     if (dark || chance(rng, 0.5f))
         sample->given = sample->wanted;
-    if (kind < 0.17f)
+    if (kind < 0.15f)
         spoil_locally(&sample->given, rng);
 
     if (dark)
         underexpose(&fault, rng);
     else if (kind > 0.71f)
         misjudge_light(&fault, rng);
-    else if (kind > 0.62f)
+    else if (kind > 0.59f)
         wash_out(&fault, rng);
-    else if (kind > 0.13f)
+    else if (kind > 0.12f)
         leave_undeveloped(&fault, rng);
     canvas_adjust(&sample->given, &fault);
     sample->noise = log_uniform(rng, 0.3f, 1.5f) / 255;
     sample->label = canvas_distance(&sample->given, &sample->wanted) > 0.05f;
 }
 
-/* Good pictures differ in kind and in taste: a little darker or warmer than most is no fault. */
-static void vary(Canvas *canvas, GRand *rng)
+/* Good pictures differ in kind and in taste: a little darker or warmer than most is no fault.
+ * Returns whether the result is good: with nothing near black it seldom is, unless it is meant to
+ * be plain. */
+static bool vary(Canvas *canvas, GRand *rng)
 {
     const float kind = uniform(rng, 0, 1);
 
@@ -154,6 +158,7 @@ static void vary(Canvas *canvas, GRand *rng)
         scene_in_high_key(canvas, rng);
     } else if (kind < 0.18f) {
         scene_made_plain(canvas, rng);
+        return true;
     } else if (kind < 0.65f) {
         Adjustment taste = {.saturation = chance(rng, 0.08f) ? -1 : uniform(rng, -0.1f, 0.4f)};
         add_to_all(taste.stops, uniform(rng, -0.5f, 0.1f));
@@ -162,6 +167,7 @@ static void vary(Canvas *canvas, GRand *rng)
         add_tint(taste.stops, 0.1f, rng);
         canvas_adjust(canvas, &taste);
     }
+    return canvas_levels(canvas).darkest < uniform(rng, 0.09f, 0.17f);
 }
 
 void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
@@ -171,15 +177,18 @@ void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
     canvas_crop(&sample->given, photo, uniform(rng, photo->as_is ? 0.8f : 0.5f, 1.15f), rng);
     if (chance(rng, 0.3f))
         canvas_roughen(&sample->given, uniform(rng, 0, 0.7f), rng);
-    if (chance(rng, 0.12f))
+    if (chance(rng, 0.15f))
         scene_with_backdrop(&sample->given, rng);
     /* Photos were chosen for middling brightness, but scenes can be dark or light by nature. */
     add_to_all(key.gamma, bell(rng, photo->as_is ? 0.08f : 0.2f) + 0.03f);
     canvas_adjust(&sample->given, &key);
 
-    const bool good = chance(rng, photo->as_is ? 0.55f : GOOD_SHARE);
-    if (good)
-        vary(&sample->given, rng);
+    sample->wanted = sample->given;
+    bool good = chance(rng, photo->as_is ? 0.55f : GOOD_SHARE);
+    if (good && !vary(&sample->given, rng) && !photo->as_is) {
+        sample->given = sample->wanted;
+        good = false;
+    }
     sample->wanted = sample->given;
     sample->noise = 0.5f / 255;
     sample->label = false;
