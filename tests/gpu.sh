@@ -21,10 +21,22 @@ check() {
   fi
 }
 
+# A library that cannot be loaded stands in for a missing cuDNN.
+without_cudnn() {
+  local folder log
+  folder=$(mktemp -d)
+  touch "$folder/libcudnn.so.9"
+  log=$(LD_LIBRARY_PATH=$folder:$LD_LIBRARY_PATH gst-launch-1.0 videotestsrc num-buffers=3 ! \
+    video/x-raw,width=3840,height=2160 ! cairunfilter look=sutro ! fakesink 2>&1)
+  rm -r "$folder"
+  [[ $log == *'Got EOS'* && $(grep -c 'WARNING.*cuDNN.*CPU' <<<"$log") == 1 ]] && echo ok
+}
+
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
 printf '\n| Check | Result |\n|---|---|\n'
 check 'Elements and render' "$build/tests/test-cuda"
 check 'Trainer' "$build/tests/test-gradients" -p /gradients/cuda-agrees
+check 'Fallback without cuDNN' without_cudnn
 for tool in memcheck racecheck synccheck initcheck; do
   check "compute-sanitizer $tool" compute-sanitizer --tool "$tool" --error-exitcode 1 \
     --report-api-errors no "$build/tests/test-cuda" -p /cuda/render-is-within-one-level \

@@ -14,16 +14,21 @@ test_args = [
   '-DTRAINER="@0@"'.format(trainer.full_path()),
 ]
 test_env = environment({
-  'GST_PLUGIN_PATH': meson.project_build_root() / 'gst',
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
-  # The scanner is not built with the sanitizers, so it could not load a plugin that is.
-  'GST_REGISTRY_FORK': get_option('b_sanitize') == 'none' ? 'yes' : 'no',
   'REGRADE_MODULE_PATH': meson.project_build_root() / 'engine',
   'G_SLICE': 'always-malloc',
+  'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8', # GLib has no frame pointers
   'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'support/lsan.supp',
   'TSAN_OPTIONS': 'halt_on_error=1 suppressions=' + meson.current_source_dir() / 'support/tsan.supp',
   'UBSAN_OPTIONS': 'halt_on_error=1 print_stacktrace=1',
 })
+if get_option('b_sanitize') == 'none'
+  test_env.set('GST_PLUGIN_PATH', meson.project_build_root() / 'gst')
+else
+  # GStreamer's scanner is not built with the sanitizers, so it cannot load a plugin that is.
+  test_env.set('GST_PLUGIN_PATH', '')
+  test_env.set('REGRADE_PLUGIN', plugin.full_path())
+endif
 add_test_setup('leaks', env: {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'GST_DEBUG_FILE': '/dev/null'},
   exclude_suites: ['programs', 'kernels'])
 
@@ -48,3 +53,5 @@ foreach name, test : {
 endforeach
 
 subdir('bench')
+subdir('fuzz')
+subdir('live')

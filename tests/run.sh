@@ -55,7 +55,7 @@ with_newer_gstreamer() {
   passed=$((passed + !status)) failed=$((failed + !!status))
 }
 
-need ffmpeg forensics-samples-files
+need ffmpeg forensics-samples-files libgstrtspserver-1.0-dev
 build build -Dwerror=true
 suite build
 if [[ $1 == --all ]]; then

@@ -25,16 +25,12 @@ static void test_same_grade_in_every_format(const void *element)
         for (gsize i = 0; i < (GST_VIDEO_INFO_IS_YUV(&plain) ? G_N_ELEMENTS(colours)
                                                              : !GST_VIDEO_INFO_IS_GRAY(&plain));
              i++) {
-            /* The converter rounds badly enough to tint a dim picture, so compare with what it
-             * made. */
             const GstVideoInfo info = GST_VIDEO_INFO_IS_YUV(&plain)
                                           ? video_info(*format, WIDTH, HEIGHT, colours[i])
                                           : plain;
-            g_autoptr(GstBuffer) packed = buffer_from_picture(picture, &info);
-            g_autoptr(Picture) as_packed = picture_from_buffer(packed, &info),
-                               wanted = result_in(element, as_packed, &rgba);
             g_autoptr(Picture) found = result_in(element, picture, &info);
-            g_assert_cmpfloat(picture_psnr(found, wanted), >, 33);
+            g_assert_cmpfloat(picture_psnr(found, expected), >, 36);
+            g_assert_cmpfloat(picture_shift(found, WHOLE, expected, WHOLE), <, 2.5);
         }
     }
 }

@@ -41,8 +41,9 @@ static void test_late_frames_are_dropped(const void *element)
 {
     const GstVideoInfo info = SMALL;
     g_autoptr(GstHarness) harness = harness_new(element, &info);
-    g_autoptr(GstBuffer) in = dim_buffer(&info, 1), first = process(harness, in, 0);
+    g_autoptr(GstBuffer) in = dim_buffer(&info, 1);
 
+    gst_buffer_unref(process(harness, in, 0));
     gst_harness_push_upstream_event(
         harness, gst_event_new_qos(GST_QOS_TYPE_UNDERFLOW, 2, GST_SECOND / 4, 0));
     for (int i = 1; i <= 30; i++) {
@@ -98,7 +99,8 @@ static void test_seek_is_a_fresh_start(const void *element)
                           fresh = harness_new(description, &info);
 
     for (int i = 0; i < 18; i++) {
-        g_autoptr(GstBuffer) in = restless_frame(&info, i), out = process(sought, in, i);
+        g_autoptr(GstBuffer) in = restless_frame(&info, i);
+        gst_buffer_unref(process(sought, in, i));
     }
     harness_flush(sought);
     for (int i = 100; i < 130; i++) {
@@ -242,7 +244,8 @@ static void test_model_changes_while_playing(void)
     g_autoptr(GstBuffer) in = dim_buffer(&info, 1), first = process(harness, in, 0);
 
     g_object_set(harness_filter(harness), "model", bad, NULL);
-    g_autoptr(GstBuffer) second = process(harness, in, 1), third = process(harness, in, 2);
+    gst_buffer_unref(process(harness, in, 1));
+    g_autoptr(GstBuffer) third = process(harness, in, 2);
     g_autofree char *warning = harness_pop_text(harness, GST_MESSAGE_WARNING);
     g_assert_nonnull(strstr(warning, bad));
     g_assert_null(harness_pop_text(harness, GST_MESSAGE_WARNING));
@@ -322,6 +325,9 @@ static void test_threads(const void *element)
     const GstVideoInfo info = video_info("NV12", 1280, 720, NULL);
     g_autoptr(GstBuffer) in = dim_buffer(&info, 1), expected = NULL;
     int awake = 0;
+
+    g_thread_join(
+        g_thread_new(NULL, (GThreadFunc)g_strdup, NULL)); /* a sanitizer then starts its own */
     const int openmp = omp_get_max_threads(), before = count_threads(&awake);
 
     for (int threads = 1; threads <= 3; threads++) {

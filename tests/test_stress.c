@@ -47,9 +47,9 @@ static void test_soak(const void *element)
 }
 
 static void count_frame(G_GNUC_UNUSED GstElement *sink, G_GNUC_UNUSED GstBuffer *buffer,
-                        G_GNUC_UNUSED GstPad *pad, int *count)
+                        G_GNUC_UNUSED GstPad *pad, void *count)
 {
-    g_atomic_int_inc(count);
+    g_atomic_int_inc((int *)count);
 }
 
 static GstElement *counting_pipeline(const char *element, int frames, int *count)

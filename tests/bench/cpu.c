@@ -198,8 +198,7 @@ static void table_start(void)
 {
     const GstVideoInfo info = video_info("NV12", 1920, 1080, NULL);
     g_autoptr(GstBuffer) source = dim_buffer(&info, 1);
-    g_autoptr(GPtrArray) running =
-        g_ptr_array_new_with_free_func((GDestroyNotify)gst_harness_teardown);
+    g_autoptr(GPtrArray) running = g_ptr_array_new_with_free_func((GDestroyNotify)harness_free);
 
     g_print("\n| 1080p stream | ms to the first frame | MB |\n|---|---|---|\n");
     for (int i = 0; i < 4; i++) {

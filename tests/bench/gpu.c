@@ -13,6 +13,7 @@ enum { WARM_UP = 60, FRAMES = 1200, SOURCES = 2, STREAMS = 64, KERNEL_RUNS = 500
 
 static const char *const elements[] = {"lpfenhance", "cairunfilter look-hint=nashville"};
 static GstCudaContext *context;
+static const char *only = ""; /* a part of the names of the rows to print */
 
 static double now_ms(void)
 {
@@ -94,7 +95,7 @@ static Feed feed_new(const char *description, int width, int height, gboolean on
 
 static void feed_clear(Feed *feed)
 {
-    gst_harness_teardown(feed->harness);
+    harness_free(feed->harness);
     for (int i = 0; i < SOURCES; i++)
         gst_buffer_unref(feed->sources[i]);
     gst_buffer_pool_set_active(feed->pool, FALSE);
@@ -188,6 +189,8 @@ static double kernel_ms(int element, int width, int height)
 
 static void print_row(const char *name, const char *settings, gboolean on_device)
 {
+    if (!strstr(name, only))
+        return;
     g_print("| %s |", name);
     for (int i = 0; i < 4; i++) {
         const int scale = 1 + i / 2;
@@ -246,8 +249,9 @@ static void print_many_streams(int element)
         feed_clear(&feeds[i]);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
+    only = argc > 1 ? argv[1] : only;
     gst_init(NULL, NULL);
     g_assert_true(gst_cuda_load_library() && cuInit(0) == CUDA_SUCCESS);
     gst_cuda_memory_init_once();
@@ -263,8 +267,8 @@ int main(void)
     print_row("The same, with the network on cuDNN", "interval=1", TRUE);
     g_unsetenv("REGRADE_CUDA_NETWORK");
     print_row("System memory, from our pinned pool", "backend=cuda", FALSE);
-    print_many_streams(0);
-    print_many_streams(1);
+    for (int element = 0; element < 2 && strstr("streams", only); element++)
+        print_many_streams(element);
     gst_object_unref(context);
     return 0;
 }

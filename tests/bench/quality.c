@@ -108,7 +108,8 @@ static void table_steady(const GPtrArray *looks)
                     task ? looked(first, look, 1) : picture_scaled(first, i % 2 ? 0.8 : 0.4);
                 g_autoptr(Picture) other =
                     task ? looked(second, look, 1) : picture_scaled(second, i % 2 ? 0.4 : 0.8);
-                levels[i] = fault->measure(&(Stage){model, REGRADE_SETTINGS_DEFAULT, still, other, task ? first : NULL});
+                levels[i] = fault->measure(
+                    &(Stage){model, REGRADE_SETTINGS_DEFAULT, still, other, task ? first : NULL});
                 over += levels[i] > fault->limit;
             }
             qsort(levels, photos->len, sizeof *levels, compare_doubles);
@@ -245,7 +246,7 @@ int main(int argc, char **argv)
     for (guint i = 0; paths && !error && i < paths->len; i++)
         g_ptr_array_add(photos,
                         gdk_pixbuf_new_from_file_at_size(paths->pdata[i], 1000, 1000, &error));
-    if (error || !photos->len) {
+    if (error || !photos->len || !(local || looks)) {
         g_printerr("%s\n",
                    error ? error->message
                          : "Usage: bench-quality steady|looks|local PHOTOS LOOKS|GLOBAL_MODEL");

@@ -1,5 +1,7 @@
 #include "harness.h"
 
+#include <math.h>
+
 const char *const all_formats[] = {"NV12",      "NV21",      "I420",  "YV12",      "Y42B",
                                    "Y444",      "YUY2",      "UYVY",  "P010_10LE", "I420_10LE",
                                    "I422_10LE", "Y444_10LE", "GRAY8", "RGB",       "BGR",
@@ -10,6 +12,8 @@ void harness_init(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
     gst_init(NULL, NULL);
+    if (g_getenv("REGRADE_PLUGIN"))
+        gst_object_unref(gst_plugin_load_file(g_getenv("REGRADE_PLUGIN"), NULL));
 }
 
 int harness_run(void)
@@ -56,6 +60,14 @@ GstHarness *harness_new(const char *description, const GstVideoInfo *info)
     return harness;
 }
 
+void harness_free(GstHarness *harness)
+{
+    g_autoptr(GstBus) bus = gst_element_get_bus(harness->element);
+
+    gst_bus_set_flushing(bus, TRUE); /* its messages hold the elements that hold it */
+    gst_harness_teardown(harness);
+}
+
 void harness_set_info(GstHarness *harness, const GstVideoInfo *info)
 {
     gst_harness_set_src_caps(harness, gst_video_info_to_caps(info));
@@ -82,49 +94,98 @@ char *harness_pop_text(GstHarness *harness, GstMessageType type)
     return g_strdup(error->message);
 }
 
-static void convert(GstBuffer *to, const GstVideoInfo *to_info, GstBuffer *from,
-                    const GstVideoInfo *from_info)
-{
-    GstVideoConverter *converter = gst_video_converter_new(
-        from_info, to_info,
-        gst_structure_new("options", GST_VIDEO_CONVERTER_OPT_DITHER_METHOD,
-                          GST_TYPE_VIDEO_DITHER_METHOD, GST_VIDEO_DITHER_NONE, NULL));
-    GstVideoFrame in, out;
+/* Between R'G'B' in [0, 1] and the code values of a format. GStreamer's converter is too coarse. */
+typedef struct {
+    gboolean rgb, wide; /* `wide` if its unpacked samples have 16 bits */
+    double kr, kg, kb, unit;
+    int offset[GST_VIDEO_MAX_COMPONENTS], scale[GST_VIDEO_MAX_COMPONENTS];
+    GstVideoPackFlags flags;
+} Coding;
 
-    g_assert_true(gst_video_frame_map(&in, from_info, from, GST_MAP_READ));
-    g_assert_true(gst_video_frame_map(&out, to_info, to, GST_MAP_WRITE));
-    gst_video_converter_frame(converter, &in, &out);
-    gst_video_frame_unmap(&in);
-    gst_video_frame_unmap(&out);
-    gst_video_converter_free(converter);
-}
-
-static GstBuffer *wrap(const Picture *picture, const GstVideoInfo *like, GstVideoInfo *info)
+static Coding coding_of(const GstVideoInfo *info)
 {
-    gst_video_info_set_interlaced_format(info, GST_VIDEO_FORMAT_RGBA, like->interlace_mode,
-                                         (guint)picture->width, (guint)picture->height);
-    info->fps_n = like->fps_n;
-    info->fps_d = like->fps_d;
-    return gst_buffer_new_wrapped_full(0, picture->rgba, info->size, 0, info->size, NULL, NULL);
+    const GstVideoFormatInfo *format = GST_VIDEO_INFO_IS_GRAY(info)
+                                           ? gst_video_format_get_info(GST_VIDEO_FORMAT_AYUV)
+                                           : info->finfo;
+    Coding coding = {GST_VIDEO_INFO_IS_RGB(info),
+                     format->depth[0] > 8,
+                     0.299,
+                     0,
+                     0.114,
+                     1,
+                     .flags =
+                         GST_VIDEO_PACK_FLAG_TRUNCATE_RANGE |
+                         (GST_VIDEO_INFO_IS_INTERLACED(info) ? GST_VIDEO_PACK_FLAG_INTERLACED : 0)};
+
+    if (GST_VIDEO_INFO_IS_YUV(info))
+        gst_video_color_matrix_get_Kr_Kb(info->colorimetry.matrix, &coding.kr, &coding.kb);
+    coding.kg = 1 - coding.kr - coding.kb;
+    coding.unit = coding.wide ? 1 << (16 - format->depth[0]) : 1;
+    gst_video_color_range_offsets(info->colorimetry.range, format, coding.offset, coding.scale);
+    return coding;
 }
 
 GstBuffer *buffer_from_picture(const Picture *picture, const GstVideoInfo *info)
 {
-    GstVideoInfo rgba;
-    g_autoptr(GstBuffer) from = wrap(picture, info, &rgba);
     GstBuffer *buffer = gst_buffer_new_wrapped(g_malloc0(info->size), info->size);
+    g_autofree guint16 *line = g_new0(guint16, 4 * (info->width + 1));
+    const Coding coding = coding_of(info);
+    GstVideoFrame frame;
 
-    convert(buffer, info, from, &rgba);
+    g_assert_true(gst_video_frame_map(&frame, info, buffer, GST_MAP_WRITE));
+    for (int y = 0; y < info->height; y++) {
+        for (int x = 0; x < info->width; x++) {
+            const guint8 *in = picture->rgba[y * info->width + x];
+            const double luma = coding.kr * in[0] + coding.kg * in[1] + coding.kb * in[2];
+            const double yuv[3] = {luma, (in[2] - luma) / (2 - 2 * coding.kb),
+                                   (in[0] - luma) / (2 - 2 * coding.kr)};
+            for (int c = -1; c < 3; c++) {
+                const double code =
+                    c < 0 ? in[3] * 257
+                          : coding.unit * rint(coding.offset[c] + (coding.rgb ? in[c] : yuv[c]) /
+                                                                      255 * coding.scale[c]);
+                if (coding.wide)
+                    line[4 * x + c + 1] = (guint16)code;
+                else
+                    ((guint8 *)line)[4 * x + c + 1] = (guint8)(int)code;
+            }
+        }
+        info->finfo->pack_func(info->finfo, coding.flags, line, 0, frame.data, frame.info.stride,
+                               info->chroma_site, y, info->width);
+    }
+    gst_video_frame_unmap(&frame);
     return buffer;
 }
 
 Picture *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info)
 {
     Picture *picture = picture_new(info->width, info->height);
-    GstVideoInfo rgba;
-    g_autoptr(GstBuffer) to = wrap(picture, info, &rgba);
+    g_autofree guint16 *line = g_new0(guint16, 4 * (info->width + 1));
+    const Coding coding = coding_of(info);
+    GstVideoFrame frame;
 
-    convert(to, &rgba, buffer, info);
+    g_assert_true(gst_video_frame_map(&frame, info, buffer, GST_MAP_READ));
+    for (int y = 0; y < info->height; y++) {
+        info->finfo->unpack_func(info->finfo, coding.flags, line, frame.data, frame.info.stride, 0,
+                                 y, info->width);
+        for (int x = 0; x < info->width; x++) {
+            guint8 *out = picture->rgba[y * info->width + x];
+            double v[3];
+            for (int c = 0; c < 3; c++)
+                v[c] = ((coding.wide ? line[4 * x + c + 1] : ((guint8 *)line)[4 * x + c + 1]) /
+                            coding.unit -
+                        coding.offset[c]) /
+                       coding.scale[c];
+            const double red = v[0] + v[2] * (2 - 2 * coding.kr),
+                         blue = v[0] + v[1] * (2 - 2 * coding.kb);
+            const double rgb[3] = {red, (v[0] - coding.kr * red - coding.kb * blue) / coding.kg,
+                                   blue};
+            for (int c = 0; c < 3; c++)
+                out[c] = (guint8)(CLAMP(coding.rgb ? v[c] : rgb[c], 0, 1) * 255 + 0.5);
+            out[3] = coding.wide ? (guint8)(line[4 * x] >> 8) : ((guint8 *)line)[4 * x];
+        }
+    }
+    gst_video_frame_unmap(&frame);
     return picture;
 }
 

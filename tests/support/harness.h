@@ -6,7 +6,8 @@
 #include <gst/check/gstharness.h>
 #include <gst/video/video.h>
 
-G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, gst_harness_teardown)
+void harness_free(GstHarness *harness);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstHarness, harness_free)
 
 /* Starts GLib's test framework and GStreamer. */
 void harness_init(int *argc, char ***argv);
@@ -29,7 +30,7 @@ void harness_flush(GstHarness *harness);         /* as a flushing seek does */
 /* The text of the next message of a type, or NULL. It skips others. */
 char *harness_pop_text(GstHarness *harness, GstMessageType type);
 
-/* GStreamer's own converter packs and unpacks, so these also check our table of layouts. */
+/* GStreamer's own code packs and unpacks, so these also check our table of layouts. */
 GstBuffer *buffer_from_picture(const Picture *picture, const GstVideoInfo *info);
 Picture *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info);
 

@@ -15,8 +15,8 @@ void random_grade(Dice *dice, RgGrade *grade);
 
 /* A frame of random bytes, with random padding after each row. Each plane is its own allocation and
  * ends with its last row, so that a sanitizer sees any overrun. */
-RgFrame random_frame(Dice *dice, RgLayoutName layout, int width, int height, bool limited,
-                     double red, double blue);
+RgFrame random_frame(Dice *dice, RgLayoutName name, int width, int height, bool limited, double red,
+                     double blue);
 RgFrame frame_copy(const RgFrame *frame);
 void frame_free(RgFrame *frame);
 bool frames_equal(const RgFrame *a, const RgFrame *b);

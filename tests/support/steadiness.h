@@ -23,7 +23,8 @@ typedef struct {
     RegradeSettings settings;
     const Picture *still; /* something that the model changes */
     const Picture *other; /* another such scene */
-    const Picture *good; /* what `still` should become, if the other scene can tell of that; or NULL */
+    const Picture
+        *good; /* what `still` should become, if the other scene can tell of that; or NULL */
 } Stage;
 
 typedef struct {

@@ -31,3 +31,18 @@ EXPORT void g_cond_wait(GCond *cond, GMutex *mutex)
     real(cond, mutex);
     __tsan_acquire(mutex);
 }
+
+/* These are pthread mutexes, but tsan.supp hides whatever GLib calls. */
+EXPORT void g_rec_mutex_lock(GRecMutex *mutex)
+{
+    REAL(g_rec_mutex_lock);
+    real(mutex);
+    __tsan_acquire(mutex);
+}
+
+EXPORT void g_rec_mutex_unlock(GRecMutex *mutex)
+{
+    REAL(g_rec_mutex_unlock);
+    __tsan_release(mutex);
+    real(mutex);
+}
