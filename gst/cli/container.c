@@ -1,0 +1,180 @@
+#include "container.h"
+
+#include "error.h"
+#include "files.h"
+
+#include <libavutil/opt.h>
+
+static const Container containers[] = {
+    {"mp4", "mp4", "aac", "alac", "mov_text", TRUE},
+    {"m4v", "mp4", "aac", "alac", "mov_text", TRUE},
+    {"mov", "mov", "aac", "alac", "mov_text", TRUE},
+    {"mkv", "matroska", "aac", "flac", "ass"},
+    {"webm", "webm", "libopus", NULL, "webvtt"},
+};
+
+const Container *container_for(const char *path, GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(containers); i++)
+        if (has_extension(path, (const char *[]){containers[i].extension, NULL}))
+            return &containers[i];
+    (void)FAIL("\"%s\" needs one of the extensions of a video: .mp4, .m4v, .mov, .mkv or .webm",
+               path);
+    return NULL;
+}
+
+AVFormatContext *container_new_muxer(const Container *container)
+{
+    AVFormatContext *muxer = NULL;
+
+    if (avformat_alloc_output_context2(&muxer, NULL, container->muxer, NULL) < 0)
+        g_error("libavformat was built without its %s muxer", container->muxer);
+    /* Else MP4 drops the description of stereo and spherical video. */
+    muxer->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
+    return muxer;
+}
+
+gboolean container_takes_codec(const Container *container, enum AVCodecID codec)
+{
+    /* The MOV muxer lists these two, and then refuses them. */
+    if (g_str_equal(container->muxer, "mov") &&
+        (codec == AV_CODEC_ID_VP9 || codec == AV_CODEC_ID_AV1))
+        return FALSE;
+    return avformat_query_codec(av_guess_format(container->muxer, NULL, NULL), codec,
+                                FF_COMPLIANCE_NORMAL) > 0;
+}
+
+/* Muxers' lists of codecs are not the whole truth, so this has one write a header to memory. */
+gboolean container_takes(const Container *container, const AVStream *track)
+{
+    const enum AVMediaType type = track->codecpar->codec_type;
+    uint8_t *header = NULL;
+
+    /* These they accept, and then leave out or garble. */
+    if (type == AVMEDIA_TYPE_ATTACHMENT)
+        return g_str_equal(container->muxer, "matroska");
+    if (type == AVMEDIA_TYPE_DATA || type == AVMEDIA_TYPE_UNKNOWN)
+        return container->is_quicktime && track->codecpar->codec_tag == MKTAG('g', 'p', 'm', 'd');
+    if (track->disposition & AV_DISPOSITION_ATTACHED_PIC && g_str_equal(container->muxer, "mov"))
+        return FALSE;
+    if (container->is_quicktime && !container_takes_codec(container, track->codecpar->codec_id))
+        return FALSE;
+
+    AVFormatContext *muxer = container_new_muxer(container);
+    container_add_copy(muxer, track);
+    const gboolean taken =
+        avio_open_dyn_buf(&muxer->pb) >= 0 && avformat_write_header(muxer, NULL) >= 0;
+    avio_close_dyn_buf(muxer->pb, &header);
+    av_free(header);
+    avformat_free_context(muxer);
+    return taken;
+}
+
+gboolean container_takes_rotation(const Container *container)
+{
+    return container->is_quicktime || avformat_version() >= AV_VERSION_INT(60, 16, 100);
+}
+
+/* Matroska keeps cover art as an attachment, which its demuxer shows as a picture. */
+static void attach(AVStream *track, const AVPacket *picture)
+{
+    const gboolean is_png = track->codecpar->codec_id == AV_CODEC_ID_PNG;
+
+    track->codecpar->codec_type = AVMEDIA_TYPE_ATTACHMENT;
+    av_free(track->codecpar->extradata);
+    track->codecpar->extradata = av_memdup(picture->data, (size_t)picture->size);
+    track->codecpar->extradata_size = picture->size;
+    av_dict_set(&track->metadata, "filename", is_png ? "cover.png" : "cover.jpg",
+                AV_DICT_DONT_OVERWRITE);
+    av_dict_set(&track->metadata, "mimetype", is_png ? "image/png" : "image/jpeg",
+                AV_DICT_DONT_OVERWRITE);
+}
+
+AVStream *container_add_copy(AVFormatContext *muxer, const AVStream *from)
+{
+    AVStream *track = avformat_new_stream(muxer, NULL);
+
+    avcodec_parameters_copy(track->codecpar, from->codecpar);
+    /* Each container has its own tag for a codec, but a data track is known by nothing else. */
+    if (track->codecpar->codec_type != AVMEDIA_TYPE_DATA)
+        track->codecpar->codec_tag = 0;
+    track->time_base = from->time_base;
+    libav_copy_description(track, from);
+    if (from->disposition & AV_DISPOSITION_ATTACHED_PIC &&
+        g_str_equal(muxer->oformat->name, "matroska"))
+        attach(track, &from->attached_pic);
+    return track;
+}
+
+AVStream *container_add_encoded(AVFormatContext *muxer, const AVStream *from,
+                                const AVCodecContext *encoder)
+{
+    static const char *const stale[] = {"encoder", "BPS", "NUMBER_OF_BYTES", "_STATISTICS_"};
+    AVStream *track = avformat_new_stream(muxer, NULL);
+
+    avcodec_parameters_from_context(track->codecpar, encoder);
+    /* Apple's players take HEVC under this tag alone. */
+    if (encoder->codec_id == AV_CODEC_ID_HEVC && !g_str_equal(muxer->oformat->name, "matroska"))
+        track->codecpar->codec_tag = MKTAG('h', 'v', 'c', '1');
+    track->time_base = encoder->time_base;
+    libav_copy_description(track, from);
+    for (gsize i = 0; i < G_N_ELEMENTS(stale); i++)
+        while (av_dict_get(track->metadata, stale[i], NULL, AV_DICT_IGNORE_SUFFIX))
+            av_dict_set(&track->metadata, stale[i], NULL, AV_DICT_IGNORE_SUFFIX);
+    return track;
+}
+
+/* Whether both MP4 and MOV have an atom of their own for each tag. */
+static gboolean has_only_classic_tags(const AVDictionary *tags)
+{
+    static const char *const classic[] = {"title",     "artist",        "album",    "date",
+                                          "comment",   "genre",         "location", "location-eng",
+                                          "copyright", "creation_time", "timecode", NULL};
+
+    for (const AVDictionaryEntry *tag = NULL;
+         (tag = av_dict_get(tags, "", tag, AV_DICT_IGNORE_SUFFIX));) {
+        g_autofree char *key = g_ascii_strdown(tag->key, -1);
+        if (!g_strv_contains(classic, key))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean has_cover(const AVFormatContext *muxer)
+{
+    for (guint i = 0; i < muxer->nb_streams; i++)
+        if (muxer->streams[i]->disposition & AV_DISPOSITION_ATTACHED_PIC)
+            return TRUE;
+    return FALSE;
+}
+
+void container_copy_metadata(const Container *container, AVFormatContext *muxer,
+                             const AVFormatContext *from)
+{
+    static const char *const stale[] = {"major_brand", "minor_version", "compatible_brands",
+                                        "encoder"};
+
+    av_dict_copy(&muxer->metadata, from->metadata, 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(stale); i++)
+        av_dict_set(&muxer->metadata, stale[i], NULL, 0);
+    /* A table of keys holds any tag, but fewer players read it, and it has no place for a cover. */
+    if (container->is_quicktime && !has_only_classic_tags(muxer->metadata) && !has_cover(muxer))
+        av_opt_set(muxer->priv_data, "movflags", "+use_metadata_tags", 0);
+
+    muxer->chapters = av_calloc(from->nb_chapters, sizeof *muxer->chapters);
+    for (; muxer->nb_chapters < from->nb_chapters; muxer->nb_chapters++) {
+        const AVChapter *original = from->chapters[muxer->nb_chapters];
+        AVChapter *chapter = av_memdup(original, sizeof *original);
+        chapter->metadata = NULL;
+        av_dict_copy(&chapter->metadata, original->metadata, 0);
+        muxer->chapters[muxer->nb_chapters] = chapter;
+    }
+}
+
+gboolean container_write(AVFormatContext *muxer, const AVStream *track, AVPacket *packet,
+                         AVRational base, GError **error)
+{
+    packet->stream_index = track->index;
+    av_packet_rescale_ts(packet, base, track->time_base);
+    return libav_check(av_interleaved_write_frame(muxer, packet), error, "Cannot write the output");
+}

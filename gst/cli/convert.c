@@ -1,0 +1,183 @@
+/* regrade enhance and regrade unfilter: a file or a folder, and the report on each file. */
+#include "commands.h"
+#include "error.h"
+#include "filter.h"
+#include "photo.h"
+#include "video.h"
+
+#include <errno.h>
+
+typedef enum { DONE, SKIPPED, FAILED, OUTCOME_COUNT } Outcome;
+
+static const char *const video_extensions[] = {
+    "264", "265",  "3gp", "avi", "dv",  "flv", "h264", "h265", "hevc", "m2ts", "m4v", "mkv", "mov",
+    "mp4", "mpeg", "mpg", "mts", "mxf", "ogv", "ts",   "vob",  "webm", "wmv",  "y4m", NULL};
+
+static Job common; /* what all files share */
+static gboolean force, as_json;
+
+static const GOptionEntry entries[] = {
+    {"force", 'f', 0, G_OPTION_ARG_NONE, &force, "Overwrite outputs that exist", NULL},
+    {"json", 0, 0, G_OPTION_ARG_NONE, &as_json, "Print a line of JSON for each file", NULL},
+    {"drop-tracks", 0, 0, G_OPTION_ARG_NONE, &common.drop_tracks,
+     "Leave out tracks that the container cannot hold, instead of stopping", NULL},
+    {"encoder", 0, 0, G_OPTION_ARG_STRING, &common.encoder.name,
+     "The video encoder, by FFmpeg's name for it", "NAME"},
+    {"encoder-options", 0, 0, G_OPTION_ARG_STRING, &common.encoder.options,
+     "Settings for --encoder, as in crf=23:preset=fast", "LIST"},
+    G_OPTION_ENTRY_NULL,
+};
+
+static gboolean convert_photo(const Job *job, GError **error)
+{
+    g_autoptr(Photo) photo = photo_load(job->input, error);
+    g_autoptr(AVFrame) graded = photo ? filter_still(job->task, job->properties, photo->orientation,
+                                                     job->findings, photo->picture, error)
+                                      : NULL;
+
+    return graded && photo_save(photo, graded, job->output, error);
+}
+
+static JsonObject *result_new(const char *input, const char *output)
+{
+    JsonObject *result = json_object_new();
+
+    json_set_text(result, "input", input);
+    json_set_text(result, "output", output);
+    return result;
+}
+
+static Outcome conclude(JsonObject *result, const char *input, Outcome outcome, const GError *cause)
+{
+    static const char *const names[OUTCOME_COUNT] = {"done", "skipped", "failed"};
+
+    json_set_text(result, "status", names[outcome]);
+    if (cause) {
+        json_set_text(result, "error", cause->message);
+        say("regrade: %s: %s", input, cause->message);
+    }
+    if (as_json)
+        json_print(result, FALSE);
+    return outcome;
+}
+
+static void say_changes(JsonObject *result, const char *change)
+{
+    JsonArray *tracks = json_object_has_member(result, change)
+                            ? json_object_get_array_member(result, change)
+                            : NULL;
+
+    for (guint i = 0; tracks && i < json_array_get_length(tracks); i++)
+        say("  %s %s", change, json_array_get_string_element(tracks, i));
+}
+
+static Outcome convert_file(const char *input, const char *path)
+{
+    g_autoptr(JsonObject) result = result_new(input, path);
+    g_autoptr(Findings) findings = findings_new();
+    g_autoptr(GError) error = NULL;
+    g_autoptr(Output) output = output_new(path, input, force, &error);
+    Job job = common;
+
+    job.input = input;
+    job.output = output;
+    job.findings = findings;
+    job.result = result;
+    if (!output || !(is_photo(input) ? convert_photo : video_convert)(&job, &error) ||
+        !output_commit(output, &error))
+        return conclude(result, input, FAILED, error);
+
+    g_autofree char *looks = findings_describe_looks(findings);
+    if (job.task == REGRADE_TASK_UNFILTER)
+        json_object_set_array_member(result, "looks", json_array_ref(findings->looks));
+    if (!as_json) {
+        say("Wrote %s%s%s", path, *looks ? "; look: " : "", looks);
+        say_changes(result, "converted");
+        say_changes(result, "dropped");
+    }
+    return conclude(result, input, DONE, NULL);
+}
+
+/* With one folder inside the other, the output of one file can be the input of another. */
+static gboolean prepare(const char *output, GHashTable *inputs, GError **error)
+{
+    g_autofree char *folder = g_path_get_dirname(output), *real = realpath(output, NULL);
+
+    if (real && g_hash_table_contains(inputs, real))
+        return FAIL("\"%s\" is an input, which is never overwritten", output);
+    return !g_mkdir_with_parents(folder, 0777) ||
+           FAIL("Cannot make the folder \"%s\": %s", folder, g_strerror(errno));
+}
+
+static Outcome convert_entry(const char *from, const char *to, const char *name, GHashTable *inputs)
+{
+    /* The old extension stays, so that a.avi and a.mts do not meet in a.mkv. */
+    const gboolean writable = is_photo(name) || container_for(name, NULL);
+    g_autofree char *new_name = g_strconcat(name, writable ? "" : ".mkv", NULL);
+    g_autofree char *input = g_build_filename(from, name, NULL);
+    g_autofree char *output = g_build_filename(to, new_name, NULL);
+    g_autoptr(JsonObject) result = result_new(input, output);
+    g_autoptr(GError) error = NULL;
+
+    if (!prepare(output, inputs, &error))
+        return conclude(result, input, FAILED, error);
+    if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
+        return conclude(result, input, SKIPPED, NULL);
+    return convert_file(input, output);
+}
+
+static gboolean convert_folder(const char *from, const char *to, GError **error)
+{
+    g_autoptr(GHashTable) inputs = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
+    guint counts[OUTCOME_COUNT] = {0}, others = 0;
+
+    if (is_same_file(from, to))
+        return FAIL("\"%s\" is the input, which is never overwritten", to);
+    g_autoptr(GPtrArray) names = list_files(from, to, error);
+    if (!names)
+        return FALSE;
+    for (guint i = 0; i < names->len; i++) {
+        g_autofree char *path = g_build_filename(from, names->pdata[i], NULL);
+        char *real = realpath(path, NULL);
+        if (real)
+            g_hash_table_add(inputs, real);
+    }
+
+    for (guint i = 0; i < names->len && !caught_signal(); i++) {
+        const char *name = names->pdata[i];
+        if (is_photo(name) || has_extension(name, video_extensions))
+            counts[convert_entry(from, to, name, inputs)]++;
+        else
+            others++;
+    }
+    if (others == names->len)
+        return FAIL("There are no videos, and no JPEG, PNG, TIFF or WebP photos, in \"%s\"", from);
+    if (!as_json)
+        say("%u done, %u there already, %u failed, %u of other types left out", counts[DONE],
+            counts[SKIPPED], counts[FAILED], others);
+    return !counts[FAILED];
+}
+
+gboolean command_convert(int argc, char **argv, GError **error)
+{
+    static const char *const summaries[TASK_COUNT] = {
+        "Mends exposure, colour and uneven light in a video, a photo or a folder of them.",
+        "Takes Instagram-style filters back off a video, a photo or a folder of them.",
+    };
+
+    if (!task_from_name(argv[0], &common.task, error))
+        return FALSE;
+    const Syntax syntax = {"IN OUT", 2, summaries[common.task], entries, 1U << common.task};
+    g_autoptr(GstStructure) properties = options_parse(&syntax, argc, argv, error);
+    if (!properties)
+        return FALSE;
+    if (common.encoder.options && !common.encoder.name)
+        return FAIL_USAGE("--encoder-options needs --encoder, as each has its own");
+
+    /* A bad model, grade or look is reported once, and not for every file. */
+    g_autoptr(Filter) trial = filter_new(common.task, properties, REGRADE_UPRIGHT, NULL, error);
+    common.properties = properties;
+    return trial &&
+           (g_file_test(argv[1], G_FILE_TEST_IS_DIR) ? convert_folder(argv[1], argv[2], error)
+                                                     : convert_file(argv[1], argv[2]) == DONE);
+}

@@ -1,0 +1,48 @@
+/* FFmpeg's libraries in GLib's manner, and the differences between their versions. */
+#pragma once
+
+#include <glib.h>
+#include <libavcodec/avcodec.h>
+#include <libavformat/avformat.h>
+#include <libavutil/pixdesc.h>
+
+#define LIBAV_AUTOPTR(Type, destroy)                                                               \
+    static inline void libav_free_##Type(Type *object)                                             \
+    {                                                                                              \
+        destroy(&object);                                                                          \
+    }                                                                                              \
+    G_DEFINE_AUTOPTR_CLEANUP_FUNC(Type, libav_free_##Type)
+
+/* NOLINTBEGIN(bugprone-macro-parentheses) */
+LIBAV_AUTOPTR(AVCodecContext, avcodec_free_context)
+LIBAV_AUTOPTR(AVDictionary, av_dict_free)
+LIBAV_AUTOPTR(AVFrame, av_frame_free)
+LIBAV_AUTOPTR(AVPacket, av_packet_free)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+#define LIBAV_CODEC_PACKAGE "libavcodec-extra on Debian and Ubuntu, libavcodec-freeworld on Fedora"
+#define NANOSECONDS ((AVRational){1, 1000000000})
+
+/* Whether `result` is a success. If not, the error is the given text and then the cause. */
+G_GNUC_PRINTF(3, 4) gboolean libav_check(int result, GError **error, const char *format, ...);
+
+/* Opens a decoder for a track, or names the one that is missing. */
+AVCodecContext *libav_open_decoder(const AVStream *track, GError **error);
+
+/* The pixel or sample formats that an encoder takes, ending in -1, and its sample rates, ending in
+ * 0. NULL if it does not say. */
+const enum AVPixelFormat *libav_pixel_formats(const AVCodec *encoder);
+const enum AVSampleFormat *libav_sample_formats(const AVCodec *encoder);
+const int *libav_sample_rates(const AVCodec *encoder);
+
+/* How a player turns the track, or NULL. */
+const int32_t *libav_display_matrix(const AVStream *track);
+
+/* Copies what a container says of a track beside its codec: names, flags, rotation and the like. */
+void libav_copy_description(AVStream *to, const AVStream *from);
+
+/* Codecs reorder pictures and forget how long each lasts, so that is kept aside, by timestamp. What
+ * was never put is 0. */
+GHashTable *durations_new(void);
+void durations_put(GHashTable *durations, int64_t pts, int64_t duration);
+int64_t durations_take(GHashTable *durations, int64_t pts);

@@ -1,0 +1,151 @@
+#include "metrics.h"
+
+#include <math.h>
+#include <vips/vips.h>
+
+enum { WINDOW = 11, SCALES = 5 };
+
+/* The moments that SSIM takes over each window. */
+enum { MEAN_A, MEAN_B, SQUARES, PRODUCT, MOMENTS };
+
+#define WINDOW_SIGMA 1.5
+#define LUMINANCE_FLOOR (0.01 * 0.01)
+#define CONTRAST_FLOOR (0.03 * 0.03)
+
+typedef struct {
+    float *a, *b; /* one channel of each picture, from 0 to 1 */
+    int width, height;
+} Planes;
+
+static float sample(const AVFrame *picture, int x, int y, int channel)
+{
+    if (picture->format == AV_PIX_FMT_RGBA64LE)
+        return (float)picture_rgba64(picture, x, y)[channel] / G_MAXUINT16;
+    return (float)picture->data[0][(gssize)y * picture->linesize[0] + 4 * x + channel] / G_MAXUINT8;
+}
+
+static void make_window(double weights[WINDOW])
+{
+    double sum = 0;
+
+    for (int i = 0; i < WINDOW; i++)
+        sum += weights[i] = exp(-pow((i - (WINDOW - 1) / 2.0) / WINDOW_SIGMA, 2) / 2);
+    for (int i = 0; i < WINDOW; i++)
+        weights[i] /= sum;
+}
+
+/* The means over all whole windows of SSIM, and of its term for contrast and structure. */
+static void compare(const Planes *planes, double *ssim, double *structure)
+{
+    const int width = planes->width, columns = width - WINDOW + 1,
+              rows = planes->height - WINDOW + 1;
+    g_autofree double *tall = g_new(double, (gsize)width *MOMENTS);
+    double weights[WINDOW];
+
+    make_window(weights);
+    *ssim = *structure = columns > 0 && rows > 0 ? 0 : NAN;
+    for (int y = 0; y < rows; y++) {
+        memset(tall, 0, (gsize)width * MOMENTS * sizeof *tall);
+        for (int i = 0; i < WINDOW; i++) {
+            for (int x = 0; x < width; x++) {
+                const double a = planes->a[(y + i) * width + x], b = planes->b[(y + i) * width + x];
+                const double moments[MOMENTS] = {a, b, a * a + b * b, a * b};
+                for (int m = 0; m < MOMENTS; m++)
+                    tall[x * MOMENTS + m] += weights[i] * moments[m];
+            }
+        }
+        for (int x = 0; x < columns; x++) {
+            double sums[MOMENTS] = {0};
+            for (int i = 0; i < WINDOW * MOMENTS; i++)
+                sums[i % MOMENTS] += weights[i / MOMENTS] * tall[x * MOMENTS + i];
+            const double product = sums[MEAN_A] * sums[MEAN_B];
+            const double squares = sums[MEAN_A] * sums[MEAN_A] + sums[MEAN_B] * sums[MEAN_B];
+            const double share = (2 * (sums[PRODUCT] - product) + CONTRAST_FLOOR) /
+                                 (sums[SQUARES] - squares + CONTRAST_FLOOR) / columns / rows;
+            *structure += share;
+            *ssim += share * (2 * product + LUMINANCE_FLOOR) / (squares + LUMINANCE_FLOOR);
+        }
+    }
+}
+
+/* In place, by the means of 2x2 blocks. An odd last row or column counts twice. */
+static void halve(float *plane, int width, int height)
+{
+    float *to = plane;
+
+    for (int y = 0; y < height; y += 2) {
+        const float *upper = plane + (gssize)y * width;
+        const float *lower = plane + (gssize)MIN(y + 1, height - 1) * width;
+        for (int x = 0; x < width; x += 2) {
+            const int right = MIN(x + 1, width - 1);
+            *to++ = (upper[x] + upper[right] + lower[x] + lower[right]) / 4;
+        }
+    }
+}
+
+/* Adds one channel's third of SSIM and MS-SSIM, and uses up the planes. */
+static void add_similarity(Planes planes, double scores[METRIC_COUNT])
+{
+    static const double exponents[SCALES] = {0.0448, 0.2856, 0.3001, 0.2363, 0.1333};
+    double product = 1;
+
+    for (int scale = 0; scale < SCALES; scale++) {
+        double ssim, structure;
+        compare(&planes, &ssim, &structure);
+        if (scale == 0)
+            scores[METRIC_SSIM] += ssim / 3;
+        const double term = scale == SCALES - 1 ? ssim : structure;
+        product *= pow(term < 0 ? 0 : term, exponents[scale]);
+        halve(planes.a, planes.width, planes.height);
+        halve(planes.b, planes.width, planes.height);
+        planes.width = (planes.width + 1) / 2;
+        planes.height = (planes.height + 1) / 2;
+    }
+    scores[METRIC_MS_SSIM] += product / 3;
+}
+
+static void to_lab(const AVFrame *picture, int x, int y, float lab[3])
+{
+    float linear[3], xyz[3];
+
+    for (int c = 0; c < 3; c++) {
+        const float value = sample(picture, x, y, c);
+        linear[c] = value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
+    }
+    vips_col_scRGB2XYZ(linear[0], linear[1], linear[2], &xyz[0], &xyz[1], &xyz[2]);
+    vips_col_XYZ2Lab(xyz[0], xyz[1], xyz[2], &lab[0], &lab[1], &lab[2]);
+}
+
+static double mean_delta_e(const AVFrame *a, const AVFrame *b)
+{
+    double sum = 0;
+
+    for (int y = 0; y < a->height; y++) {
+        for (int x = 0; x < a->width; x++) {
+            float first[3], second[3];
+            to_lab(a, x, y, first);
+            to_lab(b, x, y, second);
+            sum += vips_col_dE00(first[0], first[1], first[2], second[0], second[1], second[2]);
+        }
+    }
+    return sum / a->width / a->height;
+}
+
+void metrics_measure(const AVFrame *a, const AVFrame *b, double scores[METRIC_COUNT])
+{
+    const int pixels = a->width * a->height;
+    g_autofree float *first = g_new(float, (gsize)pixels), *second = g_new(float, (gsize)pixels);
+    double squared_error = 0;
+
+    scores[METRIC_SSIM] = scores[METRIC_MS_SSIM] = 0;
+    for (int c = 0; c < 3; c++) {
+        for (int i = 0; i < pixels; i++) {
+            first[i] = sample(a, i % a->width, i / a->width, c);
+            second[i] = sample(b, i % a->width, i / a->width, c);
+            squared_error += pow(first[i] - second[i], 2);
+        }
+        add_similarity((Planes){first, second, a->width, a->height}, scores);
+    }
+    scores[METRIC_PSNR] = -10 * log10(squared_error / 3 / pixels);
+    scores[METRIC_DELTA_E] = mean_delta_e(a, b);
+}

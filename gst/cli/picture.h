@@ -1,0 +1,34 @@
+/* Pictures are AVFrames everywhere in the command. This takes them to and from GStreamer without a
+ * copy, and from one pixel format to another. */
+#pragma once
+
+#include "libav.h"
+
+#include <gst/video/video.h>
+#include <libswscale/swscale.h>
+
+AVFrame *picture_new(enum AVPixelFormat format, int width, int height);
+
+/* A pixel of an RGBA64LE picture. */
+static inline guint16 *picture_rgba64(const AVFrame *picture, int x, int y)
+{
+    return (guint16 *)(picture->data[0] + (gssize)y * picture->linesize[0]) + (gssize)4 * x;
+}
+
+/* Of the formats that the elements take, the one that loses least of this one. */
+enum AVPixelFormat picture_working_format(enum AVPixelFormat format);
+
+/* FFmpeg spells some full-range formats with a J. This is the plain spelling. */
+enum AVPixelFormat picture_plain_format(enum AVPixelFormat format);
+
+/* A new reference if the picture has this format and size already. `cache` starts as NULL, and is
+ * freed with sws_freeContext(). */
+AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int width, int height,
+                         struct SwsContext **cache, GError **error);
+
+/* For pictures in a working format. */
+GstVideoInfo picture_info(const AVFrame *picture);
+GstBuffer *picture_to_buffer(const AVFrame *picture, const GstVideoInfo *info);
+
+/* The buffer's pixels with the properties of `like`. */
+AVFrame *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info, const AVFrame *like);

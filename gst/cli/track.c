@@ -1,0 +1,239 @@
+#include "track.h"
+
+#include "error.h"
+
+#include <libswresample/swresample.h>
+
+enum {
+    BITS_PER_CHANNEL = 128000,
+    USUAL_RATE = 48000,
+    MAX_CHANNELS = 64,
+    MAX_SUBTITLE_BYTES = 1 << 16
+};
+
+struct Track {
+    AVFormatContext *muxer;
+    const AVStream *from, *to;
+    AVCodecContext *decoder, *encoder; /* NULL for a copy */
+    SwrContext *resampler;             /* also holds samples until they fill a frame */
+    int64_t next_sample;               /* in the encoder's time base */
+};
+
+gboolean track_is_metadata(const AVFormatContext *file, const AVStream *from)
+{
+    const AVCodecParameters *codec = from->codecpar;
+
+    return codec->codec_type == AVMEDIA_TYPE_DATA &&
+           (codec->codec_tag == MKTAG('t', 'm', 'c', 'd') ||
+            (file->nb_chapters && from->discard == AVDISCARD_ALL));
+}
+
+char *track_describe(const AVStream *from)
+{
+    const AVCodecParameters *codec = from->codecpar;
+    const char *type = av_get_media_type_string(codec->codec_type);
+
+    return g_strdup_printf("track %d (%s, %s)", from->index, type ? type : "unknown",
+                           codec->codec_id ? avcodec_get_name(codec->codec_id)
+                                           : av_fourcc2str(codec->codec_tag));
+}
+
+/* Lossless audio stays lossless where it can. */
+static const char *encoder_name(const Container *container, const AVCodecParameters *from)
+{
+    const AVCodecDescriptor *codec = avcodec_descriptor_get(from->codec_id);
+
+    if (codec && from->codec_type == AVMEDIA_TYPE_AUDIO)
+        return !(codec->props & AV_CODEC_PROP_LOSSY) && container->lossless_audio
+                   ? container->lossless_audio
+                   : container->lossy_audio;
+    return codec && codec->props & AV_CODEC_PROP_TEXT_SUB ? container->subtitles : NULL;
+}
+
+static void describe_audio(AVCodecContext *encoder, const AVCodecContext *decoder)
+{
+    const int *rates = libav_sample_rates(encoder->codec);
+    const enum AVSampleFormat *formats = libav_sample_formats(encoder->codec);
+
+    while (rates && *rates && *rates != decoder->sample_rate)
+        rates++;
+    while (formats[1] != AV_SAMPLE_FMT_NONE &&
+           av_get_bytes_per_sample(*formats) < av_get_bytes_per_sample(decoder->sample_fmt))
+        formats++;
+    encoder->sample_rate = !rates || *rates ? decoder->sample_rate : USUAL_RATE;
+    encoder->sample_fmt = *formats;
+    encoder->time_base = (AVRational){1, encoder->sample_rate};
+    av_channel_layout_default(&encoder->ch_layout, decoder->ch_layout.nb_channels);
+    encoder->bit_rate = (int64_t)BITS_PER_CHANNEL * encoder->ch_layout.nb_channels;
+}
+
+static void describe_subtitles(AVCodecContext *encoder, const AVCodecContext *decoder)
+{
+    encoder->time_base = AV_TIME_BASE_Q;
+    encoder->subtitle_header = (uint8_t *)av_strndup((const char *)decoder->subtitle_header,
+                                                     (size_t)decoder->subtitle_header_size);
+    encoder->subtitle_header_size = decoder->subtitle_header_size;
+}
+
+static gboolean start_conversion(Track *track, const Container *container, GError **error)
+{
+    const char *name = encoder_name(container, track->from->codecpar);
+    const AVCodec *codec = avcodec_find_encoder_by_name(name);
+
+    if (!name)
+        return FAIL("a .%s file has no place for it", container->extension);
+    if (!codec)
+        return FAIL("it needs the encoder %s, which is in %s", name, LIBAV_CODEC_PACKAGE);
+    if (!(track->decoder = libav_open_decoder(track->from, error)))
+        return FALSE;
+    track->encoder = avcodec_alloc_context3(codec);
+    track->encoder->flags |= AV_CODEC_FLAG_GLOBAL_HEADER;
+    (codec->type == AVMEDIA_TYPE_AUDIO ? describe_audio : describe_subtitles)(track->encoder,
+                                                                              track->decoder);
+    return libav_check(avcodec_open2(track->encoder, NULL, NULL), error,
+                       "the encoder %s does not take it", name);
+}
+
+Track *track_new(const Container *container, AVFormatContext *muxer, const AVStream *from,
+                 GError **error)
+{
+    g_autoptr(Track) track = g_new0(Track, 1);
+
+    *track = (Track){.muxer = muxer, .from = from};
+    if (container_takes(container, from))
+        track->to = container_add_copy(muxer, from);
+    else if (start_conversion(track, container, error))
+        track->to = container_add_encoded(muxer, from, track->encoder);
+    return track->to ? g_steal_pointer(&track) : NULL;
+}
+
+void track_free(Track *track)
+{
+    if (!track)
+        return;
+    avcodec_free_context(&track->decoder);
+    avcodec_free_context(&track->encoder);
+    swr_free(&track->resampler);
+    g_free(track);
+}
+
+const char *track_encoder(const Track *track)
+{
+    return track->encoder ? track->encoder->codec->name : NULL;
+}
+
+static gboolean check(const Track *track, int result, GError **error)
+{
+    return libav_check(result, error, "Cannot convert track %d", track->from->index);
+}
+
+static gboolean encode_audio(Track *track, const AVFrame *samples, GError **error)
+{
+    g_autoptr(AVPacket) packet = av_packet_alloc();
+    int result = avcodec_send_frame(track->encoder, samples);
+
+    while (result >= 0 && (result = avcodec_receive_packet(track->encoder, packet)) >= 0)
+        if (!container_write(track->muxer, track->to, packet, track->encoder->time_base, error))
+            return FALSE;
+    return result == AVERROR(EAGAIN) || result == AVERROR_EOF || check(track, result, error);
+}
+
+/* Encodes the whole frames that the resampler holds, and at the end the rest too. */
+static gboolean drain_resampler(Track *track, gboolean at_end, GError **error)
+{
+    const AVCodecContext *encoder = track->encoder;
+    const int enough = 2 * encoder->frame_size;    /* the resampler's filter holds some back */
+    const uint8_t *no_samples[MAX_CHANNELS] = {0}; /* NULL in its place ends the stream */
+
+    while (at_end || swr_get_delay(track->resampler, encoder->sample_rate) >= enough) {
+        g_autoptr(AVFrame) samples = av_frame_alloc();
+        samples->format = encoder->sample_fmt;
+        samples->nb_samples = encoder->frame_size;
+        samples->pts = track->next_sample;
+        av_channel_layout_copy(&samples->ch_layout, &encoder->ch_layout);
+        if (!check(track, av_frame_get_buffer(samples, 0), error))
+            return FALSE;
+        samples->nb_samples = swr_convert(track->resampler, samples->extended_data,
+                                          encoder->frame_size, at_end ? NULL : no_samples, 0);
+        if (samples->nb_samples <= 0)
+            return check(track, samples->nb_samples, error);
+        track->next_sample += samples->nb_samples;
+        if (!encode_audio(track, samples, error))
+            return FALSE;
+    }
+    return TRUE;
+}
+
+static gboolean resample(Track *track, AVFrame *samples, GError **error)
+{
+    AVCodecContext *encoder = track->encoder;
+
+    if (!track->resampler) {
+        if (samples->pts != AV_NOPTS_VALUE)
+            track->next_sample =
+                av_rescale_q(samples->pts, track->from->time_base, encoder->time_base);
+        if (!check(track,
+                   swr_alloc_set_opts2(&track->resampler, &encoder->ch_layout, encoder->sample_fmt,
+                                       encoder->sample_rate, &samples->ch_layout, samples->format,
+                                       samples->sample_rate, 0, NULL),
+                   error) ||
+            !check(track, swr_init(track->resampler), error))
+            return FALSE;
+    }
+    if (samples->ch_layout.nb_channels != encoder->ch_layout.nb_channels)
+        return FAIL("Cannot convert track %d, as its number of channels changes; .mkv can copy it",
+                    track->from->index);
+    return check(track,
+                 swr_convert(track->resampler, NULL, 0, (const uint8_t **)samples->extended_data,
+                             samples->nb_samples),
+                 error) &&
+           drain_resampler(track, FALSE, error);
+}
+
+static gboolean convert_audio(Track *track, const AVPacket *packet, GError **error)
+{
+    g_autoptr(AVFrame) samples = av_frame_alloc();
+    int result = avcodec_send_packet(track->decoder, packet);
+
+    while (result >= 0 && (result = avcodec_receive_frame(track->decoder, samples)) >= 0)
+        if (!resample(track, samples, error))
+            return FALSE;
+    if (result == AVERROR_EOF)
+        return (!track->resampler || drain_resampler(track, TRUE, error)) &&
+               encode_audio(track, NULL, error);
+    return result == AVERROR(EAGAIN) || check(track, result, error);
+}
+
+static gboolean convert_subtitle(Track *track, AVPacket *packet, GError **error)
+{
+    g_autoptr(AVPacket) converted = av_packet_alloc();
+    AVSubtitle subtitle;
+    int decoded = 0;
+
+    if (!check(track, avcodec_decode_subtitle2(track->decoder, &subtitle, &decoded, packet), error))
+        return FALSE;
+    if (!decoded)
+        return TRUE;
+
+    int size = av_new_packet(converted, MAX_SUBTITLE_BYTES);
+    if (size >= 0 && subtitle.num_rects)
+        size = avcodec_encode_subtitle(track->encoder, converted->data, converted->size, &subtitle);
+    avsubtitle_free(&subtitle);
+    if (size <= 0)
+        return check(track, size, error);
+    av_shrink_packet(converted, size);
+    converted->pts = converted->dts = packet->pts;
+    converted->duration = packet->duration;
+    return container_write(track->muxer, track->to, converted, track->from->time_base, error);
+}
+
+gboolean track_write(Track *track, AVPacket *packet, GError **error)
+{
+    if (track->encoder && track->encoder->codec_type == AVMEDIA_TYPE_AUDIO)
+        return convert_audio(track, packet, error);
+    if (!packet || track->to->codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT)
+        return TRUE;
+    return track->encoder
+               ? convert_subtitle(track, packet, error)
+               : container_write(track->muxer, track->to, packet, track->from->time_base, error);
+}

@@ -1,0 +1,20 @@
+/* A video through an element, from file to file. */
+#pragma once
+
+#include "encoder.h"
+#include "files.h"
+#include "findings.h"
+
+typedef struct {
+    RegradeTask task;
+    const GstStructure *properties;
+    EncoderChoice encoder;
+    gboolean drop_tracks;
+
+    const char *input;
+    const Output *output;
+    Findings *findings;
+    JsonObject *result; /* a video adds "frames", "encoder", "converted" and "dropped" */
+} Job;
+
+gboolean video_convert(const Job *job, GError **error);
