@@ -38,9 +38,19 @@ if have_cuda
   have_cuda = cuda_driver.found() and cudnn.found()
 endif
 
+# Installed programs find the libraries by this, under any prefix.
+libdir_rpath = '$ORIGIN'
+foreach level : get_option('bindir').split('/')
+  libdir_rpath = libdir_rpath / '..'
+endforeach
+libdir_rpath = libdir_rpath / get_option('libdir')
+
 subdir('kernels')
 subdir('engine')
 subdir('gst')
-subdir('tests')
+if get_option('tests')
+  subdir('examples')
+  subdir('tests')
+endif
 
 summary({'CUDA': have_cuda, 'CUDA memory in GStreamer': have_cuda_memory}, bool_yn: true)

@@ -33,7 +33,7 @@ if have_cuda
   cuda_core = static_library('cuda-core', 'cuda/convolution.c', 'cuda/driver.c', 'cuda/network.c',
     fatbins_stamp, pic: true, kwargs: cuda_args)
   # Modules lie beside the library, and take its error domain from it.
-  module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true}
+  module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true, 'install_rpath': '$ORIGIN'}
   cuda_module = shared_library('regrade-cuda',
     'cuda/backend.c', 'cuda/pinner.c', 'cuda/render.c', 'cuda/shared.c', '../kernels/layout.c',
     fatbins_stamp, kwargs: module_args)

@@ -47,4 +47,5 @@ foreach name, test : {
     depends: [plugin, trainer, faulty_module])
 endforeach
 
+subdir('programs')
 subdir('bench')

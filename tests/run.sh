@@ -55,17 +55,25 @@ with_newer_gstreamer() {
   passed=$((passed + !status)) failed=$((failed + !!status))
 }
 
-need ffmpeg forensics-samples-files
+when_installed() {
+  local status=0
+  need debhelper git man-db xz-utils
+  tests/package.sh build | tee build/package.log || status=$?
+  count build/package.log $status
+}
+
+need ffmpeg forensics-samples-files icc-profiles-free jq libimage-exiftool-perl parallel
 build build -Dwerror=true
 suite build
 if [[ $1 == --all ]]; then
   suite build --setup leaks
   # These also show that the project builds with no CUDA.
-  checked=(-Dcuda=disabled -Dwerror=true -Dbuildtype=debugoptimized -Doptimization=1 -Db_lundef=false)
+  checked=(-Dcuda=disabled -Dcli=disabled -Dwerror=true -Dbuildtype=debugoptimized -Doptimization=1 -Db_lundef=false)
   build build-asan "${checked[@]}" -Db_sanitize=address,undefined
   suite build-asan --no-suite programs
   build build-tsan "${checked[@]}" -Db_sanitize=thread
   suite build-tsan --suite threads
+  when_installed
   on_other_cpus
   with_newer_gstreamer
 fi

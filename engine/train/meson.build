@@ -7,4 +7,4 @@ train = declare_dependency(
   dependencies: train_deps,
 )
 trainer = executable('regrade-train', 'main.c', dependencies: train, install: true,
-  build_rpath: '$ORIGIN/..', install_rpath: get_option('prefix') / get_option('libdir'))
+  build_rpath: '$ORIGIN/..', install_rpath: libdir_rpath)

@@ -8,6 +8,7 @@
 /* In order of preference, with settings that are visually lossless. */
 static const struct {
     const char *name, *options;
+    const char *muxer; /* the only one in which players expect it, or NULL */
 } encoders[] = {
     {"h264_nvenc", NVENC},
     {"h264_qsv", QUICK_SYNC},
@@ -17,9 +18,9 @@ static const struct {
     {"libx265", "crf=17:x265-params=log-level=none"},
     {"libvpx-vp9", "crf=15:b=0:cpu-used=3:row-mt=1"},
     {"libaom-av1", "crf=15:b=0:cpu-used=6:row-mt=1"},
-    {"ffv1", "level=3"},
-    {"prores_ks", ""},
-    {"png", ""},
+    {"ffv1", "level=3", "matroska"},
+    {"prores_ks", "", "mov"},
+    {"png", "", "mov"},
 };
 
 /* The encoder's format that is nearest to this one, and whether the way there loses anything. */
@@ -95,6 +96,8 @@ static AVCodecContext *try_encoder(const char *name, const EncoderChoice *choice
     }
     g_autoptr(AVCodecContext) encoder = avcodec_alloc_context3(codec);
     encoder->pix_fmt = nearest_format(codec, first->format, &loses);
+    /* VP9's alpha goes beside its packets, where only Matroska has room. */
+    loses |= encoder->pix_fmt == AV_PIX_FMT_YUVA420P && container->is_quicktime;
     describe(encoder, reader, first);
     return (container_takes_codec(container, codec->id) ||
             FAIL("A .%s file cannot hold what %s makes", container->extension, name)) &&
@@ -113,6 +116,8 @@ AVCodecContext *encoder_open(const EncoderChoice *choice, const Container *conta
     for (int round = 0; round < 2; round++) {
         for (gsize i = 0; i < G_N_ELEMENTS(encoders); i++) {
             const AVCodec *codec = avcodec_find_encoder_by_name(encoders[i].name);
+            if (encoders[i].muxer && !g_str_equal(encoders[i].muxer, container->muxer))
+                continue;
             if (!codec || (codec->id == reader->decoder->codec_id) != (round == 0))
                 continue;
             AVCodecContext *encoder =

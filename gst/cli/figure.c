@@ -6,6 +6,8 @@
 
 enum { COLUMNS = 3, PANEL_SIDE = 420, MARGIN = 12, CAPTION = 26, RAMP_STEPS = 256, INSTANCES = 3 };
 
+#define HEAT_GAIN 4 /* a single filter is faint beside what the element's own view is made for */
+
 typedef struct {
     cairo_t *cairo;
     int width, height; /* of a panel */
@@ -125,8 +127,11 @@ static gboolean draw_heat(Figure *figure, const char *caption, const RegradeGrad
                           const AVFrame *picture, RegradeOrientation orientation, GError **error)
 {
     g_autoptr(AVFrame) heat = upright_copy(picture, REGRADE_UPRIGHT);
+    RegradeGrade stronger = *grade;
 
-    if (!grade_apply(grade, 1, REGRADE_VIEW_HEATMAP, heat, error))
+    for (gsize i = 0; i < sizeof grade->field / sizeof(float); i++)
+        ((float *)stronger.field)[i] *= HEAT_GAIN;
+    if (!grade_apply(&stronger, 1, REGRADE_VIEW_HEATMAP, heat, error))
         return FALSE;
     draw_picture(figure, caption, heat, orientation);
     return TRUE;

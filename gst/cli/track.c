@@ -2,6 +2,7 @@
 
 #include "error.h"
 
+#include <libavutil/opt.h>
 #include <libswresample/swresample.h>
 
 enum {
@@ -44,7 +45,7 @@ static const char *encoder_name(const Container *container, const AVCodecParamet
     const AVCodecDescriptor *codec = avcodec_descriptor_get(from->codec_id);
 
     if (codec && from->codec_type == AVMEDIA_TYPE_AUDIO)
-        return !(codec->props & AV_CODEC_PROP_LOSSY) && container->lossless_audio
+        return codec->props & AV_CODEC_PROP_LOSSLESS && container->lossless_audio
                    ? container->lossless_audio
                    : container->lossy_audio;
     return codec && codec->props & AV_CODEC_PROP_TEXT_SUB ? container->subtitles : NULL;
@@ -164,25 +165,34 @@ static gboolean drain_resampler(Track *track, gboolean at_end, GError **error)
     return TRUE;
 }
 
-static gboolean resample(Track *track, AVFrame *samples, GError **error)
+static gboolean start_resampler(Track *track, AVFrame *first, GError **error)
 {
     AVCodecContext *encoder = track->encoder;
 
-    if (!track->resampler) {
-        if (samples->pts != AV_NOPTS_VALUE)
-            track->next_sample =
-                av_rescale_q(samples->pts, track->from->time_base, encoder->time_base);
-        if (!check(track,
-                   swr_alloc_set_opts2(&track->resampler, &encoder->ch_layout, encoder->sample_fmt,
-                                       encoder->sample_rate, &samples->ch_layout, samples->format,
-                                       samples->sample_rate, 0, NULL),
-                   error) ||
-            !check(track, swr_init(track->resampler), error))
-            return FALSE;
-    }
-    if (samples->ch_layout.nb_channels != encoder->ch_layout.nb_channels)
+    if (first->pts != AV_NOPTS_VALUE)
+        track->next_sample = av_rescale_q(first->pts, track->from->time_base, encoder->time_base);
+    return check(track,
+                 swr_alloc_set_opts2(&track->resampler, &encoder->ch_layout, encoder->sample_fmt,
+                                     encoder->sample_rate, &first->ch_layout, first->format,
+                                     first->sample_rate, 0, NULL),
+                 error) &&
+           check(track, av_opt_set(track->resampler, "async", "1", 0), error) &&
+           check(track, swr_init(track->resampler), error);
+}
+
+static gboolean resample(Track *track, AVFrame *samples, GError **error)
+{
+    const AVRational base = track->from->time_base;
+    const int64_t ticks = (int64_t)samples->sample_rate * track->encoder->sample_rate;
+
+    if (!track->resampler && !start_resampler(track, samples, error))
+        return FALSE;
+    if (samples->ch_layout.nb_channels != track->encoder->ch_layout.nb_channels)
         return FAIL("Cannot convert track %d, as its number of channels changes; .mkv can copy it",
                     track->from->index);
+    /* Fills a gap with silence, so that what follows stays with its pictures. */
+    if (samples->pts != AV_NOPTS_VALUE)
+        swr_next_pts(track->resampler, av_rescale(samples->pts, base.num * ticks, base.den));
     return check(track,
                  swr_convert(track->resampler, NULL, 0, (const uint8_t **)samples->extended_data,
                              samples->nb_samples),
