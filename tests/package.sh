@@ -22,9 +22,9 @@ works() {
   find "$1/share" -name 'regrade.1*' -exec man --warnings -l {} + 2>warnings | grep -c unfilter
   test ! -s warnings -a -s "$1/share/bash-completion/completions/regrade"
 
+  sed "s,^prefix=.*,prefix=$1," "$libraries/pkgconfig/regrade.pc" >regrade.pc
   # shellcheck disable=SC2046
-  cc "$root/examples/pipe.c" -o pipe \
-    $(PKG_CONFIG_PATH=$libraries/pkgconfig pkg-config --define-variable=prefix="$1" --cflags --libs regrade)
+  cc "$root/examples/pipe.c" -o pipe $(PKG_CONFIG_PATH=. pkg-config --cflags --libs regrade)
   same 12 "$(head -c 12 /dev/zero | LD_LIBRARY_PATH=$libraries ./pipe 2 2 | wc -c)"
 }
 

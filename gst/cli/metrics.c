@@ -1,13 +1,13 @@
 #include "metrics.h"
 
 #include <math.h>
-#include <vips/vips.h>
 
 enum { WINDOW = 11, SCALES = 5 };
 
 /* The moments that SSIM takes over each window. */
 enum { MEAN_A, MEAN_B, SQUARES, PRODUCT, MOMENTS };
 
+#define DEGREE (G_PI / 180)
 #define WINDOW_SIGMA 1.5
 #define LUMINANCE_FLOOR (0.01 * 0.01)
 #define CONTRAST_FLOOR (0.03 * 0.03)
@@ -104,30 +104,63 @@ static void add_similarity(Planes planes, double scores[METRIC_COUNT])
     scores[METRIC_MS_SSIM] += product / 3;
 }
 
-static void to_lab(const AVFrame *picture, int x, int y, float lab[3])
+typedef struct {
+    double l, a, b;
+} Lab;
+
+static Lab lab_at(const AVFrame *picture, int x, int y)
 {
-    float linear[3], xyz[3];
+    /* From linear sRGB to XYZ, as shares of D65 white. */
+    static const double to_xyz[3][3] = {{0.433953, 0.376219, 0.189828},
+                                        {0.212671, 0.715160, 0.072169},
+                                        {0.017757, 0.109469, 0.872774}};
+    double xyz[3] = {0};
 
     for (int c = 0; c < 3; c++) {
-        const float value = sample(picture, x, y, c);
-        linear[c] = value <= 0.04045F ? value / 12.92F : powf((value + 0.055F) / 1.055F, 2.4F);
+        const double value = sample(picture, x, y, c);
+        const double linear = value <= 0.04045 ? value / 12.92 : pow((value + 0.055) / 1.055, 2.4);
+        for (int i = 0; i < 3; i++)
+            xyz[i] += to_xyz[i][c] * linear;
     }
-    vips_col_scRGB2XYZ(linear[0], linear[1], linear[2], &xyz[0], &xyz[1], &xyz[2]);
-    vips_col_XYZ2Lab(xyz[0], xyz[1], xyz[2], &lab[0], &lab[1], &lab[2]);
+    for (int i = 0; i < 3; i++)
+        xyz[i] = xyz[i] > 216.0 / 24389 ? cbrt(xyz[i]) : xyz[i] * 841 / 108 + 4.0 / 29;
+    return (Lab){116 * xyz[1] - 16, 500 * (xyz[0] - xyz[1]), 200 * (xyz[1] - xyz[2])};
+}
+
+static double vividness(double chroma)
+{
+    return sqrt(pow(chroma, 7) / (pow(chroma, 7) + pow(25, 7)));
+}
+
+/* CIEDE2000. The one in libvips 8.14 is off by up to 1.2 for some pairs of colours. */
+static double delta_e(Lab p, Lab q)
+{
+    const double stretch = 1.5 - vividness((hypot(p.a, p.b) + hypot(q.a, q.b)) / 2) / 2;
+    const double chroma_p = hypot(stretch * p.a, p.b), chroma_q = hypot(stretch * q.a, q.b);
+    const double hue_p = atan2(p.b, stretch * p.a);
+    const double turn = remainder(atan2(q.b, stretch * q.a) - hue_p, 2 * G_PI);
+    const double hue = fmod(hue_p + turn / 2 + 2 * G_PI, 2 * G_PI),
+                 chroma = (chroma_p + chroma_q) / 2;
+    const double from_grey = pow((p.l + q.l) / 2 - 50, 2);
+    const double hue_weight = 1 - 0.17 * cos(hue - 30 * DEGREE) + 0.24 * cos(2 * hue) +
+                              0.32 * cos(3 * hue + 6 * DEGREE) - 0.2 * cos(4 * hue - 63 * DEGREE);
+    const double blue_rotation =
+        -2 * vividness(chroma) * sin(60 * DEGREE * exp(-pow((hue / DEGREE - 275) / 25, 2)));
+    const double l = (q.l - p.l) / (1 + 0.015 * from_grey / sqrt(20 + from_grey));
+    const double c = (chroma_q - chroma_p) / (1 + 0.045 * chroma);
+    const double h =
+        2 * sqrt(chroma_p * chroma_q) * sin(turn / 2) / (1 + 0.015 * chroma * hue_weight);
+
+    return sqrt(l * l + c * c + h * h + blue_rotation * c * h);
 }
 
 static double mean_delta_e(const AVFrame *a, const AVFrame *b)
 {
     double sum = 0;
 
-    for (int y = 0; y < a->height; y++) {
-        for (int x = 0; x < a->width; x++) {
-            float first[3], second[3];
-            to_lab(a, x, y, first);
-            to_lab(b, x, y, second);
-            sum += vips_col_dE00(first[0], first[1], first[2], second[0], second[1], second[2]);
-        }
-    }
+    for (int y = 0; y < a->height; y++)
+        for (int x = 0; x < a->width; x++)
+            sum += delta_e(lab_at(a, x, y), lab_at(b, x, y));
     return sum / a->width / a->height;
 }
 

@@ -32,7 +32,7 @@ test_ffmpeg_reads_the_cube_to_the_same_result() {
   jq '.field |= (.[8][8] as $centre | map(map($centre)))' look.json >even.json
   regrade inspect --grade-file even.json --strength 0.8 --cube look.cube in.png
   regrade enhance --grade-file even.json --strength 0.8 in.png ours.png
-  ff -i in.png -vf lut3d=look.cube theirs.png
+  ff -i in.png -vf format=rgb48le,lut3d=look.cube,format=rgb48le -pix_fmt rgb48be theirs.png
   holds "$(psnr ours.png theirs.png) > 50 && $(psnr ours.png in.png) < 35"
 }
 
@@ -75,7 +75,7 @@ test_eval_agrees_with_other_implementations() {
   holds "abs($(jq .mean.psnr scores.json) - $(psnr results/a.png targets/a.png)) < 0.0001"
   holds "abs($(jq .mean.ssim scores.json) - 0.753581) < 0.00002"
   holds "abs($(jq '.mean["ms-ssim"]' scores.json) - 0.926767) < 0.00002"
-  holds "abs($(jq '.mean["delta-e"]' scores.json) - 7.07496) < 0.01"
+  holds "abs($(jq '.mean["delta-e"]' scores.json) - 7.07496) < 0.001"
 }
 
 test_eval_pairs_by_name_and_can_correct_first() {

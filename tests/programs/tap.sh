@@ -19,9 +19,7 @@ check() {
     "$@"
   ) >"$scratch/log" 2>&1 </dev/null
   status=$?
-  if ((status == 77)); then
-    echo "ok $checks - $name # SKIP $(tail -n 1 "$scratch/log")"
-  elif ((status == 0)); then
+  if ((status == 0)); then
     echo "ok $checks - $name"
     grep '^# ' "$scratch/log"
   else
@@ -44,11 +42,6 @@ run_tests() {
     [[ $test != *"${ONLY:-}"* ]] || check "${name//_/ }" "$test"
   done
   finish
-}
-
-skip() {
-  echo "$1"
-  exit 77
 }
 
 same() {

@@ -154,9 +154,10 @@ test_hdr_is_refused() {
 
 test_unfilter_knows_the_look_from_the_first_frame_and_follows_a_change() {
   ff -i "$dog" -an -vf fps=10,scale=160:90,loop=1:15,setpts=N/10/TB clean.mp4
-  regrade enhance --grade-file "$faded" clean.mp4 faded.mp4
-  regrade inspect faded.mp4 | jq -e '.looks[-1].look | IN("none", "unknown") | not' ||
-    skip 'these weights name no look for examples/faded.json'
+  # The opposite of the model's own inverse is close to the look, whatever the weights.
+  regrade inspect --task unfilter --look nashville --save-grade inverse.json clean.mp4
+  jq '(.[] | arrays | .. | numbers) |= -.' inverse.json >look.json
+  regrade enhance --grade-file look.json clean.mp4 faded.mp4
   ff -i faded.mp4 -vf fade=in:2:3 from-black.mp4
   regrade unfilter --json from-black.mp4 sampled.mp4 | jq -e '.looks[0].look != "none"'
   regrade unfilter --json --look-hint auto from-black.mp4 unsampled.mp4 | jq -e '.looks[0].look == "none"'
