@@ -59,7 +59,7 @@ from_a_clone() {
 
 from_the_archive_and_its_package() {
   tar xf "$scratch"/regrade-*.tar.xz
-  (cd regrade-*/ && DEB_BUILD_OPTIONS=noautodbgsym dpkg-buildpackage -b --no-sign -P pkg.regrade.nocuda)
+  (cd regrade-*/ && DEB_BUILD_OPTIONS=noautodbgsym dpkg-buildpackage -b --no-sign -Ppkg.regrade.nocuda)
   same "regrade-$(dpkg-deb -f regrade_*.deb Version)" "$(echo regrade-*)"
   rm -rf regrade-*/
   apt-get install --simulate ./regrade_*.deb

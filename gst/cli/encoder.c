@@ -39,8 +39,7 @@ static enum AVPixelFormat nearest_format(const AVCodec *codec, enum AVPixelForma
 
 static void describe(AVCodecContext *encoder, const Reader *reader, const AVFrame *first)
 {
-    const gboolean to_rgb =
-        (av_pix_fmt_desc_get(encoder->pix_fmt)->flags & AV_PIX_FMT_FLAG_RGB) != 0;
+    const gboolean to_rgb = picture_is_rgb(encoder->pix_fmt);
 
     encoder->width = first->width;
     encoder->height = first->height;
@@ -48,10 +47,10 @@ static void describe(AVCodecContext *encoder, const Reader *reader, const AVFram
         av_guess_sample_aspect_ratio(reader->file, reader->video, (AVFrame *)first);
     encoder->time_base = reader->video->time_base;
     encoder->framerate = reader->rate;
-    encoder->color_range = first->color_range;
+    encoder->color_range = to_rgb ? AVCOL_RANGE_JPEG : first->color_range;
     encoder->color_primaries = first->color_primaries;
     encoder->color_trc = first->color_trc;
-    encoder->colorspace = first->colorspace;
+    encoder->colorspace = to_rgb ? AVCOL_SPC_RGB : first->colorspace;
     /* These are the matrices with which picture_convert() leaves RGB. */
     if (first->colorspace == AVCOL_SPC_RGB && !to_rgb)
         encoder->colorspace = first->height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;

@@ -8,6 +8,8 @@
 #define IS_INTERLACED(picture) ((picture)->interlaced_frame)
 #endif
 
+enum { ALPHA_PLANE = 3 };
+
 static const struct {
     enum AVPixelFormat libav;
     GstVideoFormat gst;
@@ -23,6 +25,9 @@ static const struct {
     {AV_PIX_FMT_RGB24, GST_VIDEO_FORMAT_RGB},
     {AV_PIX_FMT_RGBA, GST_VIDEO_FORMAT_RGBA},
     {AV_PIX_FMT_RGBA64LE, GST_VIDEO_FORMAT_RGBA64_LE},
+    /* The elements never see the alpha of these. */
+    {AV_PIX_FMT_YUVA420P, GST_VIDEO_FORMAT_I420},
+    {AV_PIX_FMT_YUVA444P, GST_VIDEO_FORMAT_Y444},
 };
 
 AVFrame *picture_new(enum AVPixelFormat format, int width, int height)
@@ -58,7 +63,7 @@ enum AVPixelFormat picture_working_format(enum AVPixelFormat format)
     return best;
 }
 
-static gboolean is_rgb(enum AVPixelFormat format)
+gboolean picture_is_rgb(enum AVPixelFormat format)
 {
     return (av_pix_fmt_desc_get(format)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
 }
@@ -90,8 +95,8 @@ AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int 
     const int *coefficients = coefficients_of(picture);
     const gboolean full = picture->color_range == AVCOL_RANGE_JPEG;
     av_frame_copy_props(converted, picture);
-    sws_setColorspaceDetails(*cache, coefficients, full || is_rgb(picture->format), coefficients,
-                             full || is_rgb(format), 0, 1 << 16, 1 << 16);
+    sws_setColorspaceDetails(*cache, coefficients, full || picture_is_rgb(picture->format),
+                             coefficients, full || picture_is_rgb(format), 0, 1 << 16, 1 << 16);
     sws_scale(*cache, (const uint8_t *const *)picture->data, picture->linesize, 0, picture->height,
               converted->data, converted->linesize);
     return converted;
@@ -165,5 +170,10 @@ AVFrame *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info, const 
     }
     picture->buf[0] = av_buffer_create(mapped->map[0].data, mapped->map[0].size, unmap, mapped,
                                        AV_BUFFER_FLAG_READONLY);
+    if (av_pix_fmt_count_planes(like->format) > ALPHA_PLANE) {
+        picture->data[ALPHA_PLANE] = like->data[ALPHA_PLANE];
+        picture->linesize[ALPHA_PLANE] = like->linesize[ALPHA_PLANE];
+        picture->buf[1] = av_buffer_ref(av_frame_get_plane_buffer((AVFrame *)like, ALPHA_PLANE));
+    }
     return picture;
 }

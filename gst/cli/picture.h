@@ -15,6 +15,8 @@ static inline guint16 *picture_rgba64(const AVFrame *picture, int x, int y)
     return (guint16 *)(picture->data[0] + (gssize)y * picture->linesize[0]) + (gssize)4 * x;
 }
 
+gboolean picture_is_rgb(enum AVPixelFormat format);
+
 /* Of the formats that the elements take, the one that loses least of this one. */
 enum AVPixelFormat picture_working_format(enum AVPixelFormat format);
 

@@ -75,6 +75,11 @@ void reader_free(Reader *reader)
     g_free(reader);
 }
 
+gboolean reader_is_matroska(const Reader *reader)
+{
+    return g_str_has_prefix(reader->file->iformat->name, "matroska");
+}
+
 double reader_share(const Reader *reader)
 {
     AVIOContext *bytes = reader->file->pb;
@@ -89,7 +94,7 @@ static gboolean is_complete(const Reader *reader, GError **error)
 {
     const double promised = (double)reader->file->duration / AV_TIME_BASE;
 
-    return !strstr(reader->file->iformat->name, "matroska") ||
+    return !reader_is_matroska(reader) ||
            reader->file->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
            reader->seen_until >= promised - MIN(DURATION_SLACK, promised / 4) ||
            FAIL(CUT_SHORT ": it ends at %.2f s of %.2f s", reader->seen_until, promised);
@@ -165,6 +170,9 @@ gboolean reader_next(Reader *reader, AVFrame **picture, GError **error)
         return FAIL(CUT_SHORT " after frame %u", reader->frames);
     if (picture_plain_format(next->format) != next->format)
         next->color_range = AVCOL_RANGE_JPEG;
+    /* So that no tag of YUV's is carried into it when an encoder needs YUV. */
+    if (picture_is_rgb(next->format))
+        next->colorspace = AVCOL_SPC_RGB;
     next->format = picture_plain_format(next->format);
     stamp(reader, next);
     *picture = g_steal_pointer(&next);

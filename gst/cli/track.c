@@ -12,12 +12,15 @@ enum {
     MAX_SUBTITLE_BYTES = 1 << 16
 };
 
+#define LARGEST_NUDGE 0.1 /* seconds */
+
 struct Track {
     AVFormatContext *muxer;
     const AVStream *from, *to;
     AVCodecContext *decoder, *encoder; /* NULL for a copy */
     SwrContext *resampler;             /* also holds samples until they fill a frame */
     int64_t next_sample;               /* in the encoder's time base */
+    int64_t last_dts;                  /* of a copy, in the output's */
 };
 
 gboolean track_is_metadata(const AVFormatContext *file, const AVStream *from)
@@ -100,7 +103,7 @@ Track *track_new(const Container *container, AVFormatContext *muxer, const AVStr
 {
     g_autoptr(Track) track = g_new0(Track, 1);
 
-    *track = (Track){.muxer = muxer, .from = from};
+    *track = (Track){.muxer = muxer, .from = from, .last_dts = AV_NOPTS_VALUE};
     if (container_takes(container, from))
         track->to = container_add_copy(muxer, from);
     else if (start_conversion(track, container, error))
@@ -237,13 +240,33 @@ static gboolean convert_subtitle(Track *track, AVPacket *packet, GError **error)
     return container_write(track->muxer, track->to, converted, track->from->time_base, error);
 }
 
+/* Old files have audio packets that share a time, which MP4 forbids. They go a tick apart. */
+static gboolean copy_packet(Track *track, AVPacket *packet, GError **error)
+{
+    const AVRational base = track->to->time_base;
+
+    av_packet_rescale_ts(packet, track->from->time_base, base);
+    if (packet->dts != AV_NOPTS_VALUE && track->last_dts != AV_NOPTS_VALUE &&
+        packet->dts <= track->last_dts && track->to->codecpar->codec_type == AVMEDIA_TYPE_AUDIO) {
+        if (((double)track->last_dts - (double)packet->dts) * av_q2d(base) > LARGEST_NUDGE)
+            return FAIL(
+                "The times of track %d jump back at %.2f s, as where recordings were joined; "
+                "ffmpeg -c copy mends that",
+                track->from->index, (double)track->last_dts * av_q2d(base));
+        packet->pts = packet->dts = track->last_dts + 1;
+    }
+    track->last_dts = packet->dts;
+    return container_write(track->muxer, track->to, packet, base, error);
+}
+
 gboolean track_write(Track *track, AVPacket *packet, GError **error)
 {
+    /* A decoder would take an empty packet for the end. */
+    if (packet && !packet->size && track->to->codecpar->codec_type == AVMEDIA_TYPE_AUDIO)
+        return TRUE;
     if (track->encoder && track->encoder->codec_type == AVMEDIA_TYPE_AUDIO)
         return convert_audio(track, packet, error);
     if (!packet || track->to->codecpar->codec_type == AVMEDIA_TYPE_ATTACHMENT)
         return TRUE;
-    return track->encoder
-               ? convert_subtitle(track, packet, error)
-               : container_write(track->muxer, track->to, packet, track->from->time_base, error);
+    return (track->encoder ? convert_subtitle : copy_packet)(track, packet, error);
 }

@@ -44,7 +44,7 @@ test_depth_chroma_and_alpha_are_kept() {
     clip $format.mkv -c:v ffv1 -pix_fmt $format
     regrade enhance --strength 0 $format.mkv out-$format.mkv
     intact $format.mkv out-$format.mkv
-    holds "$(psnr $format.mkv out-$format.mkv) > 30"
+    holds "$(psnr $format.mkv out-$format.mkv) > 33"
   done
   regrade enhance yuv420p10le.mkv out.mp4
   same yuv420p10le "$(probe out.mp4 v stream=pix_fmt)"
@@ -119,6 +119,23 @@ test_a_gap_in_converted_audio_becomes_silence() {
   talkie in.mkv -af "aselect='not(between(t,0.3,0.6))'" -c:a pcm_s16le
   regrade enhance in.mkv out.webm
   holds "abs($(ff -i out.webm -ar 48000 -f s16le - | wc -c) / 2 - 48000) < 960"
+}
+
+test_webm_keeps_its_alpha_and_the_delay_of_its_audio() {
+  talkie in.webm -vf "format=yuva420p,geq='p(X,Y)':a=X*2" -cpu-used 8
+  regrade enhance --strength 0 in.webm out.webm
+  intact in.webm out.webm
+  for name in in out; do ff -c:v libvpx-vp9 -i $name.webm -an -vf alphaextract -c:v ffv1 $name.mkv; done
+  holds "$(psnr in.mkv out.mkv) > 40 && $(psnr in.webm out.webm) > 40"
+}
+
+test_audio_times_that_repeat_are_mended_and_those_that_jump_back_are_refused() {
+  talkie in.mkv -c:a mp2 -bsf:a 'setts=ts=if(eq(N\,5)\,PREV_OUTPTS\,TS)'
+  regrade enhance in.mkv out.mp4
+  same "$(hash_of in.mkv a -c copy)" "$(hash_of out.mp4 a -c copy)"
+  talkie part.mpg -r 25
+  cat part.mpg part.mpg >joined.mpg
+  fails 'times of track 1 jump back' regrade enhance joined.mpg out.mkv
 }
 
 test_a_bare_stream_gets_even_timestamps() {
