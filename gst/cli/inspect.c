@@ -33,7 +33,8 @@ typedef struct {
     GstStructure *properties;
     Output *outputs[SAVED_COUNT];
 
-    Findings *clip, *still; /* about the whole input, and about the chosen picture */
+    Findings *clip, *scenes; /* the looks and the cuts of the whole input */
+    Findings *still;         /* the grade of the chosen picture */
     AVFrame *before, *after;
     RegradeOrientation orientation;
     guint frames;
@@ -46,20 +47,21 @@ static void inspection_clear(Inspection *self)
         g_clear_pointer(&self->outputs[i], output_free);
     gst_clear_structure(&self->properties);
     findings_free(self->clip);
+    findings_free(self->scenes);
     findings_free(self->still);
     av_frame_free(&self->before);
     av_frame_free(&self->after);
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inspection, inspection_clear)
 
-/* The properties of the element that finds looks and cuts, and leaves the pixels alone. */
+/* The properties of the element that finds looks, and leaves the pixels alone. */
 static GstStructure *survey_properties(const Inspection *self)
 {
     GstStructure *properties = gst_structure_copy(self->properties);
 
     gst_structure_remove_field(properties, "grade-file");
     if (self->task != REGRADE_TASK_UNFILTER)
-        gst_structure_remove_fields(properties, "model", "mode", NULL);
+        gst_structure_remove_field(properties, "model");
     gst_structure_set(properties, "strength", G_TYPE_DOUBLE, 0.0, NULL);
     return properties;
 }
@@ -87,9 +89,16 @@ static gboolean survey_video(Inspection *self, const char *path, GError **error)
     g_autoptr(Filter) filter = reader ? filter_new(REGRADE_TASK_UNFILTER, properties,
                                                    reader->orientation, self->clip, error)
                                       : NULL;
+    /* An element that holds its grade or is told the look reports no cuts, so they get their own.
+     */
+    g_autoptr(GstStructure) watching =
+        gst_structure_new("properties", "strength", G_TYPE_DOUBLE, 0.0, NULL);
+    g_autoptr(Filter) watcher = filter ? filter_new(REGRADE_TASK_ENHANCE, watching,
+                                                    reader->orientation, self->scenes, error)
+                                       : NULL;
     Progress progress = progress_start(path);
 
-    while (filter) {
+    while (watcher) {
         g_autoptr(AVFrame) picture = NULL;
         if (!reader_next(reader, &picture, error))
             break;
@@ -98,7 +107,9 @@ static gboolean survey_video(Inspection *self, const char *path, GError **error)
                                         (double)reader->time / GST_SECOND);
 
         g_autoptr(AVFrame) seen = filter_process(filter, picture, reader->time, error);
-        if (!seen)
+        g_autoptr(AVFrame) watched =
+            seen ? filter_process(watcher, seen, reader->time, error) : NULL;
+        if (!watched)
             break;
         if (!self->before && (double)reader->time / GST_SECOND >= at) {
             self->before = g_steal_pointer(&picture);
@@ -171,7 +182,7 @@ static void print(const Inspection *self, const char *path)
     json_set_text(report, "input", path);
     json_object_set_int_member(report, "frames", self->frames);
     json_object_set_array_member(report, "looks", json_array_ref(self->clip->looks));
-    json_object_set_array_member(report, "cuts", json_array_ref(self->clip->cuts));
+    json_object_set_array_member(report, "cuts", json_array_ref(self->scenes->cuts));
     json_set_number(report, "time", self->time);
     if (self->task == REGRADE_TASK_ENHANCE)
         json_object_set_member(report, "filters",
@@ -186,10 +197,13 @@ gboolean command_inspect(int argc, char **argv, GError **error)
         entries, ALL_TASKS};
     g_auto(Inspection) self = {.properties = options_parse(&syntax, argc, argv, error),
                                .clip = findings_new(),
+                               .scenes = findings_new(),
                                .still = findings_new()};
 
     if (!self.properties || (task_name && !task_from_name(task_name, &self.task, error)))
         return FALSE;
+    if (gst_structure_has_field(self.properties, "mode"))
+        return FAIL_USAGE("inspect shows a grade, so it takes no --mode");
     if (paths[SAVED_PICTURE] && !has_extension(paths[SAVED_PICTURE], (const char *[]){"png", NULL}))
         return FAIL_USAGE("--picture writes a PNG, so its name must end in .png");
     for (int i = 0; i < SAVED_COUNT; i++)

@@ -6,19 +6,19 @@
 #include <libavformat/avformat.h>
 #include <libavutil/pixdesc.h>
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
 #define LIBAV_AUTOPTR(Type, destroy)                                                               \
     static inline void libav_free_##Type(Type *object)                                             \
     {                                                                                              \
         destroy(&object);                                                                          \
     }                                                                                              \
     G_DEFINE_AUTOPTR_CLEANUP_FUNC(Type, libav_free_##Type)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
-/* NOLINTBEGIN(bugprone-macro-parentheses) */
 LIBAV_AUTOPTR(AVCodecContext, avcodec_free_context)
 LIBAV_AUTOPTR(AVDictionary, av_dict_free)
 LIBAV_AUTOPTR(AVFrame, av_frame_free)
 LIBAV_AUTOPTR(AVPacket, av_packet_free)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 #define LIBAV_CODEC_PACKAGE "libavcodec-extra on Debian and Ubuntu, libavcodec-freeworld on Fedora"
 #define NANOSECONDS ((AVRational){1, 1000000000})

@@ -167,7 +167,7 @@ static double mean_delta_e(const AVFrame *a, const AVFrame *b)
 void metrics_measure(const AVFrame *a, const AVFrame *b, double scores[METRIC_COUNT])
 {
     const int pixels = a->width * a->height;
-    g_autofree float *first = g_new(float, (gsize)pixels), *second = g_new(float, (gsize)pixels);
+    g_autofree float *first = g_new0(float, (gsize)pixels), *second = g_new0(float, (gsize)pixels);
     double squared_error = 0;
 
     scores[METRIC_SSIM] = scores[METRIC_MS_SSIM] = 0;

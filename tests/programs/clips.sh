@@ -22,7 +22,7 @@ through_both() {
   plain=$(cpu_seconds ff -i "$in" -c:v libx264 -crf 16 -fps_mode passthrough -c:a copy "plain.$extension")
   row="# ffmpeg $plain s"
   for task in enhance unfilter; do
-    spent=$(cpu_seconds regrade $task --encoder libx264 "$in" "$task.$extension")
+    spent=$(cpu_seconds regrade "$task" --encoder libx264 "$in" "$task.$extension")
     intact "$in" "$task.$extension"
     row+=", $task $spent s ($(awk "BEGIN { printf \"%.2f\", $spent / $plain }") times)"
   done

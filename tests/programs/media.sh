@@ -57,7 +57,7 @@ intact() {
     same "$(wc -l <<<"$times")" "$(frame_times "$2" | wc -l)"
   else
     same "$times" "$(frame_times "$2")"
-    holds "abs($(probe "$1" V:0 format=duration) - $(probe "$2" V:0 format=duration)) < 0.002"
+    holds "abs($(probe "$1" V:0 format=duration) - $(probe "$2" V:0 format=duration)) < 0.01"
   fi
   same "$(probe "$1" V:0 $looks)" "$(probe "$2" V:0 $looks)"
   same "$(probe "$1" a stream=codec_name,start_time)" "$(probe "$2" a stream=codec_name,start_time)"

@@ -101,11 +101,11 @@ test_parallel_spreads_a_library() {
   clip 'my library/a "b" $c.mp4'
   clip 'my library/deep/d.avi'
   photo 'my library/e.jpg'
-  "$root/examples/library.sh" enhance 'my library' done --strength 0.5 >log.json
+  "$root/examples/library.sh" enhance 'my library' fixed --strength 0.5 >log.json
   jq -se 'map(.status) == ["done", "done", "done"]' log.json
-  regrade enhance --json 'my library' done | jq -se 'map(.status) == ["skipped", "skipped", "skipped"]'
-  rm done/e.jpg
-  "$root/examples/library.sh" enhance 'my library' done | jq -se 'length == 1'
+  regrade enhance --json 'my library' fixed | jq -se 'map(.status) == ["skipped", "skipped", "skipped"]'
+  rm fixed/e.jpg
+  "$root/examples/library.sh" enhance 'my library' fixed | jq -se 'length == 1'
 }
 
 test_parallel_gives_each_job_a_gpu() {
