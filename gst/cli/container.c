@@ -171,10 +171,25 @@ void container_copy_metadata(const Container *container, AVFormatContext *muxer,
     }
 }
 
+/* Players take Opus's delay off Matroska's timestamps, but before FFmpeg 6 the muxer did not add
+ * it. */
+static int64_t missing_delay(const AVFormatContext *muxer, const AVStream *track)
+{
+    const char *name = muxer->oformat->name;
+
+    if (track->codecpar->codec_id != AV_CODEC_ID_OPUS ||
+        avformat_version() >= AV_VERSION_INT(60, 0, 0) ||
+        !(g_str_equal(name, "matroska") || g_str_equal(name, "webm")))
+        return 0;
+    return av_rescale_q(track->codecpar->initial_padding, (AVRational){1, 48000}, track->time_base);
+}
+
 gboolean container_write(AVFormatContext *muxer, const AVStream *track, AVPacket *packet,
                          AVRational base, GError **error)
 {
     packet->stream_index = track->index;
     av_packet_rescale_ts(packet, base, track->time_base);
+    if (packet->pts != AV_NOPTS_VALUE && missing_delay(muxer, track))
+        packet->pts = packet->dts = packet->pts + missing_delay(muxer, track);
     return libav_check(av_interleaved_write_frame(muxer, packet), error, "Cannot write the output");
 }

@@ -75,11 +75,6 @@ void reader_free(Reader *reader)
     g_free(reader);
 }
 
-gboolean reader_is_matroska(const Reader *reader)
-{
-    return g_str_has_prefix(reader->file->iformat->name, "matroska");
-}
-
 double reader_share(const Reader *reader)
 {
     AVIOContext *bytes = reader->file->pb;
@@ -94,7 +89,7 @@ static gboolean is_complete(const Reader *reader, GError **error)
 {
     const double promised = (double)reader->file->duration / AV_TIME_BASE;
 
-    return !reader_is_matroska(reader) ||
+    return !g_str_has_prefix(reader->file->iformat->name, "matroska") ||
            reader->file->duration_estimation_method != AVFMT_DURATION_FROM_STREAM ||
            reader->seen_until >= promised - MIN(DURATION_SLACK, promised / 4) ||
            FAIL(CUT_SHORT ": it ends at %.2f s of %.2f s", reader->seen_until, promised);

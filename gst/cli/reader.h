@@ -31,8 +31,6 @@ void reader_free(Reader *reader);
 /* Sets `picture` to the next one, or to NULL after the last. */
 gboolean reader_next(Reader *reader, AVFrame **picture, GError **error);
 
-gboolean reader_is_matroska(const Reader *reader);
-
 /* How much has been read, from 0 to 1. */
 double reader_share(const Reader *reader);
 

@@ -85,9 +85,6 @@ static gboolean start_output(Transcode *self, const AVFrame *first, GError **err
         return FALSE;
 
     self->muxer = container_new_muxer(self->container);
-    /* In Matroska a time below zero is only a codec's delay, which the muxer makes up for. */
-    if (reader_is_matroska(self->reader))
-        self->muxer->avoid_negative_ts = AVFMT_AVOID_NEG_TS_DISABLED;
     g_ptr_array_set_size(self->tracks, (int)file->nb_streams);
     for (guint i = 0; i < file->nb_streams; i++) {
         const AVStream *from = file->streams[i];

@@ -48,7 +48,8 @@ psnr() {
     sed -n 's/.*PSNR.* average:\([^ ]*\).*/\1/p'
 }
 
-# intact IN OUT: the same frames at the same times, described alike, and the same audio packets.
+# intact IN OUT [SECONDS]: the same frames at the same times, described alike, the same audio
+# packets, and the same duration to within so much.
 intact() {
   local looks=stream=width,height,pix_fmt,color_range,color_space,color_transfer,color_primaries:stream_side_data=rotation
   local times
@@ -57,7 +58,7 @@ intact() {
     same "$(wc -l <<<"$times")" "$(frame_times "$2" | wc -l)"
   else
     same "$times" "$(frame_times "$2")"
-    holds "abs($(probe "$1" V:0 format=duration) - $(probe "$2" V:0 format=duration)) < 0.01"
+    holds "abs($(probe "$1" V:0 format=duration) - $(probe "$2" V:0 format=duration)) < ${3:-0.002}"
   fi
   same "$(probe "$1" V:0 $looks)" "$(probe "$2" V:0 $looks)"
   same "$(probe "$1" a stream=codec_name,start_time)" "$(probe "$2" a stream=codec_name,start_time)"

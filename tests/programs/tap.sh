@@ -1,6 +1,7 @@
 # What the scripts here share. A test is a function that fails when any command in it does.
 # shellcheck shell=bash
 
+# shellcheck disable=SC2034
 root=$(realpath "$(dirname "${BASH_SOURCE[0]}")/../..")
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT

@@ -124,7 +124,8 @@ test_a_gap_in_converted_audio_becomes_silence() {
 test_webm_keeps_its_alpha_and_the_delay_of_its_audio() {
   talkie in.webm -vf "format=yuva420p,geq='p(X,Y)':a=X*2" -cpu-used 8
   regrade enhance --strength 0 in.webm out.webm
-  intact in.webm out.webm
+  intact in.webm out.webm 0.02 # the header counts the padding of the last packet
+  same "$(hash_of in.webm a)" "$(hash_of out.webm a)"
   for name in in out; do ff -c:v libvpx-vp9 -i $name.webm -an -vf alphaextract -c:v ffv1 $name.mkv; done
   holds "$(psnr in.mkv out.mkv) > 40 && $(psnr in.webm out.webm) > 40"
 }
