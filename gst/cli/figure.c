@@ -3,10 +3,12 @@
 #include "grades.h"
 
 #include <cairo.h>
+#include <math.h>
 
 enum { COLUMNS = 3, PANEL_SIDE = 420, MARGIN = 12, CAPTION = 26, RAMP_STEPS = 256, INSTANCES = 3 };
 
-#define HEAT_GAIN 4 /* a single filter is faint beside what the element's own view is made for */
+#define PEAK_HEAT 0.4F /* a clear colour, with the picture still visible */
+#define LEAST_PEAK 0.01F
 
 typedef struct {
     cairo_t *cairo;
@@ -123,15 +125,32 @@ static gboolean draw_curves(Figure *figure, const RegradeGrade *grade, GError **
     return TRUE;
 }
 
-static gboolean draw_heat(Figure *figure, const char *caption, const RegradeGrade *grade,
+/* The largest change, as a share, that the field makes to a mid-tone's green, as heat maps show. */
+static float peak_of(const RegradeGrade *grade)
+{
+    const gsize side = G_N_ELEMENTS(grade->field);
+    float peak = 0;
+
+    for (gsize node = 0; node < side * side; node++) {
+        const float *cubic = grade->field[node / side][node % side][1];
+        const float change = 2 * cubic[0] + cubic[1] + cubic[2] / 2 + cubic[3] / 4;
+        peak = fabsf(change) > fabsf(peak) ? change : peak;
+    }
+    return peak;
+}
+
+/* Filters differ a hundredfold in strength, so each map has its own scale. */
+static gboolean draw_heat(Figure *figure, const char *name, const RegradeGrade *grade,
                           const AVFrame *picture, RegradeOrientation orientation, GError **error)
 {
+    const float peak = peak_of(grade);
+    g_autofree char *caption = g_strdup_printf("%s, up to %+.0f%%", name, 100 * (double)peak);
     g_autoptr(AVFrame) heat = upright_copy(picture, REGRADE_UPRIGHT);
-    RegradeGrade stronger = *grade;
+    RegradeGrade scaled = *grade;
 
     for (gsize i = 0; i < sizeof grade->field / sizeof(float); i++)
-        ((float *)stronger.field)[i] *= HEAT_GAIN;
-    if (!grade_apply(&stronger, 1, REGRADE_VIEW_HEATMAP, heat, error))
+        ((float *)scaled.field)[i] *= PEAK_HEAT / fmaxf(fabsf(peak), LEAST_PEAK);
+    if (!grade_apply(&scaled, 1, REGRADE_VIEW_HEATMAP, heat, error))
         return FALSE;
     draw_picture(figure, caption, heat, orientation);
     return TRUE;
@@ -179,8 +198,8 @@ static gboolean draw_panels(Figure *figure, const AVFrame *before, const AVFrame
     return draw_curves(figure, &findings->grade, error) &&
            (findings->filters.amount == 0 ||
             draw_filters(figure, &findings->filters, small_before, error)) &&
-           draw_heat(figure, "Whole field: red brightens, blue darkens", &findings->grade,
-                     small_before, figure->orientation, error);
+           draw_heat(figure, "Whole field", &findings->grade, small_before, figure->orientation,
+                     error);
 }
 
 static cairo_status_t append(void *png, const unsigned char *bytes, unsigned size)
