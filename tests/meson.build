@@ -52,6 +52,7 @@ foreach name, test : {
     depends: [plugin, trainer, faulty_module])
 endforeach
 
+subdir('programs')
 subdir('bench')
 subdir('fuzz')
 subdir('live')
