@@ -2,6 +2,7 @@
 
 #include <errno.h>
 #include <glib/gstdio.h>
+#include <string.h>
 
 enum { MAX_DEPTH = 8 /* json-glib recurses with no limit of its own */ };
 
@@ -24,30 +25,35 @@ GBytes *rg_file_map(const char *path, gsize limit, GError **error)
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
-static gboolean is_shallow(const char *json, gsize length)
+/* Whether the text holds one object that nests no deeper than the limit. json-glib also takes several
+ * values in a row, and quotes, comments and assignments of its own. */
+static gboolean is_one_shallow_object(const char *json, gsize length)
 {
     gboolean quoted = FALSE;
-    int depth = 0;
+    int depth = 0, objects = 0;
 
-    for (gsize i = 0; i < length && depth >= 0 && depth <= MAX_DEPTH; i++) {
-        if (json[i] == '"')
-            quoted = !quoted;
-        else if (quoted)
+    for (gsize i = 0; i < length; i++) {
+        if (quoted) {
+            quoted = json[i] != '"';
             i += json[i] == '\\';
-        else if (json[i] == '\'' || json[i] == '/' || json[i] == '#' || json[i] == '=')
-            return FALSE; /* json-glib's own quotes, comments and assignments */
-        else
-            depth += (json[i] == '[' || json[i] == '{') - (json[i] == ']' || json[i] == '}');
+            continue;
+        }
+        if (strchr("'/#=", json[i]) || (!depth && !g_ascii_isspace(json[i]) && (json[i] != '{' || objects++)))
+            return FALSE;
+        quoted = json[i] == '"';
+        depth += (json[i] == '[' || json[i] == '{') - (json[i] == ']' || json[i] == '}');
+        if (depth > MAX_DEPTH)
+            return FALSE;
     }
-    return depth >= 0 && depth <= MAX_DEPTH;
+    return objects == 1;
 }
 
 JsonObject *rg_json_parse_object(const char *text, gsize length, GError **error)
 {
     g_autoptr(JsonParser) parser = json_parser_new_immutable();
 
-    if (!length || !is_shallow(text, length))
-        return FAIL(G_FILE_ERROR_INVAL, "it is empty, is not plain JSON, or nests too deeply");
+    if (!is_one_shallow_object(text, length))
+        return FAIL(G_FILE_ERROR_INVAL, "it is empty, is not one plain JSON object, or nests too deeply");
     if (!json_parser_load_from_data(parser, text, (gssize)length, error))
         return NULL;
     JsonNode *root = json_parser_get_root(parser);

@@ -191,7 +191,7 @@ typedef struct {
 
 #define REGRADE_SETTINGS_DEFAULT                                                                   \
     {                                                                                              \
-        .strength = 1, .smoothing = 0.5, .max_gain = 16                                            \
+        .strength = 1, .smoothing = 0.4, .max_gain = 16                                            \
     }
 
 typedef struct {

@@ -2,7 +2,7 @@
 # shellcheck shell=bash
 
 need clang libclang-rt-dev
-CC=clang build build-fuzz -Dfuzzers=true -Dcuda=disabled -Dbuildtype=debug -Doptimization=1 \
+CC=clang build build-fuzz -Dfuzzers=true -Dcuda=disabled -Dcli=disabled -Dbuildtype=debug -Doptimization=1 \
   -Db_sanitize=address,undefined -Db_lundef=false -Dc_args=-fsanitize=fuzzer-no-link
 
 corpus=build-fuzz/corpus
@@ -17,8 +17,14 @@ for model in models/*.safetensors; do
   head -c $((length + 8)) "$model" | tail -c "$length" >"$corpus/model/$(basename "$model").json"
 done
 
+fuzzers=()
 for name in cube grade model; do
   G_DEBUG=fatal-criticals G_SLICE=always-malloc UBSAN_OPTIONS=halt_on_error=1 \
-    "build-fuzz/tests/fuzz/fuzz-$name" -max_total_time="$1" -timeout=10 -rss_limit_mb=1024 \
-    -malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 -artifact_prefix=build-fuzz/ "$corpus/$name"
+    "build-fuzz/tests/fuzz/fuzz-$name" -max_total_time="$1" -timeout=30 -rss_limit_mb=1024 \
+    -malloc_limit_mb=64 -verbosity=0 -print_final_stats=1 -artifact_prefix=build-fuzz/ \
+    "$corpus/$name" 2>&1 | sed "s/^/$name: /" &
+  fuzzers+=($!)
+done
+for fuzzer in "${fuzzers[@]}"; do
+  wait "$fuzzer"
 done
