@@ -29,8 +29,8 @@ void rg_staging_clear(RgStaging *staging)
     cuMemFree(rg_address(staging->pixels));
 }
 
-/* Lays a frame like this one out in the staging memory. */
-static gboolean stage(RgStaging *staging, const RgFrame *frame, RgPlanes *planes, GError **error)
+gboolean rg_staging_place(RgStaging *staging, const RgFrame *frame, RgPlanes *planes,
+                          GError **error)
 {
     const RgLayout *layout = &rg_layouts[frame->layout];
     gsize offset[4] = {0};
@@ -94,6 +94,12 @@ static gboolean copy_band(const Band *band, const RgPlanes *to, const RgPlanes *
     return TRUE;
 }
 
+gboolean rg_copy_frame(const RgFrame *frame, const RgPlanes *to, const RgPlanes *from,
+                       CUstream stream, GError **error)
+{
+    return copy_band(&(Band){frame, 0, rg_site_row_count(frame), stream}, to, from, error);
+}
+
 gboolean rg_cuda_render_host(const RgShared *shared, RgStaging *staging, const RgRenderJob *job,
                              GError **error)
 {
@@ -101,7 +107,7 @@ gboolean rg_cuda_render_host(const RgShared *shared, RgStaging *staging, const R
     const int bands = CLAMP(job->in.width * job->in.height / LEAST_BAND_PIXELS, 1, RG_BANDS);
     RgRenderJob staged = *job;
 
-    if (!stage(staging, &job->in, &staged.out, error))
+    if (!rg_staging_place(staging, &job->in, &staged.out, error))
         return FALSE;
     staged.in.planes = staged.out;
 

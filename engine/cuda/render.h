@@ -18,6 +18,14 @@ typedef struct {
 
 void rg_staging_clear(RgStaging *staging);
 
+/* Lays a frame like this one out in the staging memory. */
+gboolean rg_staging_place(RgStaging *staging, const RgFrame *frame, RgPlanes *planes,
+                          GError **error);
+
+/* Queues a copy of such a frame's pixels, in either direction. */
+gboolean rg_copy_frame(const RgFrame *frame, const RgPlanes *to, const RgPlanes *from,
+                       CUstream stream, GError **error);
+
 /* Does a job whose frames are in host memory, in bands, so that one goes up while another is
  * rendered and a third comes down. */
 gboolean rg_cuda_render_host(const RgShared *shared, RgStaging *staging, const RgRenderJob *job,
