@@ -8,7 +8,7 @@
 #include "scene.h"
 #include "view.h"
 
-typedef enum { RG_HEADS_LPF, RG_HEADS_CAIR } RgHeadsKind;
+typedef enum { RG_HEADS_LPF, RG_HEADS_CAIR, RG_HEADS_FITTED } RgHeadsKind;
 
 /* How to turn a network's output into a grade. */
 typedef struct {

@@ -8,6 +8,7 @@
  * only as far as the picture has changed, so a still scene keeps a still grade. */
 #pragma once
 
+#include "fitted.h"
 #include "predict.h"
 
 #define EVIDENCE_SECONDS 0.2f /* predictions closer together than this say nothing new */
@@ -155,8 +156,10 @@ RG_INLINE void steady_absorb(RgAnalysis *analysis, const RgHeads *heads, const R
 
     if (!all_sane(output, heads->outputs)) {
         grade_clear(&predicted);
-    } else if (heads->kind == RG_HEADS_LPF) {
-        gain = predict_lpf(&predicted, analysis, heads, (const LpfOutput *)output);
+    } else if (heads->kind != RG_HEADS_CAIR) {
+        gain = heads->kind == RG_HEADS_FITTED
+                   ? predict_fitted(&predicted, analysis, output)
+                   : predict_lpf(&predicted, analysis, heads, (const LpfOutput *)output);
         const bool fade_in_allows = events.trend > 0 && gain - 1 < analysis->opinion.current.gain;
         weight = seen = rg_max(events.novelty, drift) * (fade_in_allows ? 1 : steadiness);
         /* A flat frame says nothing: after a cut it is left as it is, and after a fade the grade
