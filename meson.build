@@ -15,6 +15,7 @@ add_project_arguments(
   '-fno-math-errno', '-fno-trapping-math', '-ffp-contract=fast',
   '-Wshadow', '-Wstrict-prototypes', '-Wmissing-prototypes', '-Wvla', '-Wformat=2', '-Wundef',
   '-Wno-missing-field-initializers',
+  '-Wno-psabi', # wide vectors are passed only to functions that are inlined
   language: 'c',
 )
 if get_option('b_sanitize') != 'none' or get_option('optimization') in ['0', 'g']

@@ -38,5 +38,11 @@ struct RegradePinner {
 typedef RgBackend *RgBackendNew(const RegradeModel *model, const RegradeOptions *options,
                                 GError **error);
 
+/* Gives a model of pictures the same face. It draws its grades through a back end that `plain`
+ * makes. The settings are borrowed, and are read for each frame. */
+RgBackend *rg_picture_backend_new(const RegradeModel *model, const RegradeOptions *options,
+                                  const RegradeSettings *settings, RgBackendNew *plain,
+                                  GError **error);
+
 RgBackendNew rg_cpu_backend_new;
 __attribute__((visibility("default"))) RgBackendNew rg_cuda_backend_new; /* in a module */

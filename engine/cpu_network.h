@@ -18,6 +18,11 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgCpuNetwork, rg_cpu_network_free)
 
 void rg_cpu_network_forward(RgCpuNetwork *network);
 
+/* Does the tasks from `first` up to `end` of one operation of a picture network. `patches` has room
+ * for that many. */
+void rg_cpu_picture_step(const RgOp *op, const RgMemory *memory, int first, int end,
+                         float *patches);
+
 /* Whether a convolution's input is its matrix of patches already. */
 bool rg_conv_is_pointwise(const RgOp *op);
 const float *rg_cpu_network_patches(RgCpuNetwork *network, const RgOp *op);

@@ -26,6 +26,8 @@ RgGraph *rg_graph_new(int height, int width, int channels)
     graph->ops = g_array_new(FALSE, FALSE, sizeof(RgOp));
     graph->parameters = g_array_new(FALSE, FALSE, sizeof(RgParameter));
     g_array_set_clear_func(graph->parameters, clear_parameter);
+    graph->offsets = g_hash_table_new(g_str_hash, g_str_equal);
+    graph->labels = g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL);
     graph->input = graph->output = new_tensor(graph, height, width, channels);
     return graph;
 }
@@ -34,18 +36,50 @@ void rg_graph_free(RgGraph *graph)
 {
     g_array_unref(graph->ops);
     g_array_unref(graph->parameters);
+    g_hash_table_unref(graph->offsets);
+    g_hash_table_unref(graph->labels);
     g_free(graph);
+}
+
+int rg_parameter_values(const RgParameter *parameter)
+{
+    int values = 1;
+
+    for (int axis = 0; axis < parameter->rank; axis++)
+        values *= parameter->shape[axis];
+    return values;
+}
+
+int rg_parameter_place(const RgParameter *parameter, int index)
+{
+    const RgPacking *packing = &parameter->packing;
+
+    if (!packing->per_output)
+        return parameter->offset + index;
+
+    const int inputs = MAX(parameter->shape[1], 1);
+    const int taps = MAX(parameter->shape[2] * parameter->shape[3], 1);
+    int output = index / (inputs * taps);
+    if (packing->per_quarter)
+        output = output / 4 + output % 4 * packing->per_quarter;
+    return parameter->offset + packing->first + output * packing->per_output +
+           index % taps * packing->per_tap + index / taps % inputs;
 }
 
 int rg_graph_add_parameter(RgGraph *graph, const char *layer, const char *part,
                            RgParameter parameter)
 {
-    parameter.name = g_strconcat(layer, ".", part, NULL);
-    parameter.count = 1;
-    for (parameter.rank = 0; parameter.rank < 4 && parameter.shape[parameter.rank];
-         parameter.rank++)
-        parameter.count *= parameter.shape[parameter.rank];
+    g_autofree char *name = g_strconcat(layer, ".", part, NULL);
+    void *offset = NULL;
+
+    if (g_hash_table_lookup_extended(graph->offsets, name, NULL, &offset))
+        return GPOINTER_TO_INT(offset);
+    parameter.name = g_steal_pointer(&name);
+    while (parameter.rank < 4 && parameter.shape[parameter.rank])
+        parameter.rank++;
+    parameter.count = MAX(parameter.count, rg_parameter_values(&parameter));
     parameter.offset = reserve(&graph->weights, parameter.count);
+    g_hash_table_insert(graph->offsets, parameter.name, GINT_TO_POINTER(parameter.offset));
     g_array_append_val(graph->parameters, parameter);
     return parameter.offset;
 }

@@ -9,16 +9,31 @@
 typedef enum {
     RG_FILL_ZEROS,
     RG_FILL_ONES,
-    RG_FILL_RANDOM, /* scaled to keep the variance from layer to layer */
+    RG_FILL_RANDOM,  /* scaled to keep the variance from layer to layer */
+    RG_FILL_UNIFORM, /* within 1 / sqrt(fan_in), as PyTorch does */
 } RgFill;
+
+/* Where the values of a tensor in PyTorch's order, by output, input and tap, lie among the weights.
+ * What lies between them is zero. All zeros keeps the file's order. */
+typedef struct {
+    int first;
+    int per_output, per_tap; /* strides; that of the inputs is 1 */
+    int per_quarter;         /* if set, output 4 c + q counts as output c + q * per_quarter */
+} RgPacking;
 
 typedef struct {
     char *name;
-    int shape[4], rank;
-    int offset, count; /* among the weights */
+    int shape[4], rank; /* in the file */
+    int offset, count;  /* among the weights */
     RgFill fill;
     bool decays;
+    int fan_in;
+    RgPacking packing;
 } RgParameter;
+
+/* How many values it has in the file, and where one of those lies among the weights. */
+int rg_parameter_values(const RgParameter *parameter);
+int rg_parameter_place(const RgParameter *parameter, int index);
 
 typedef struct {
     GArray *ops;        /* of RgOp, in order */
@@ -26,6 +41,12 @@ typedef struct {
     int values;         /* per sample */
     int weights;
     RgTensor input, output;
+    GHashTable *offsets; /* of the parameters, by name */
+
+    /* Of a picture network alone: see papers/layers.h. */
+    bool of_pictures;
+    GHashTable *labels;                  /* the numbers of operations, by name */
+    guint frozen_ops, frozen_parameters; /* the first so many are not trained */
 } RgGraph;
 
 /* Fields left out are the plainest choice: 1x1, stride 1, linear, random weights. */
@@ -50,7 +71,8 @@ static inline const RgParameter *rg_graph_parameter(const RgGraph *graph, guint 
     return &g_array_index(graph->parameters, RgParameter, index);
 }
 
-/* Adds LAYER.PART to the weights, and returns its offset. */
+/* Adds LAYER.PART to the weights, unless it is there already, and returns its offset. Its count
+ * may be left out if it is not packed. */
 int rg_graph_add_parameter(RgGraph *graph, const char *layer, const char *part,
                            RgParameter parameter);
 

@@ -12,6 +12,8 @@ core_deps = [glib, json, kernels, onednn, dependency('dl')]
 core_library = static_library('core',
   'cpu_backend.c', 'cpu_network.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'graph.c', 'input.c', 'load.c', 'model.c',
   'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'stream.c', 'workers.c', models_stamp,
+  'papers/backend.c', 'papers/cair.c', 'papers/cpu_runner.c', 'papers/deeplpf.c', 'papers/layers.c', 'papers/plan.c',
+  link_whole: static_library('fit', 'papers/fit.c', c_args: reassociate, dependencies: core_deps, pic: true),
   c_args: '-DRG_MODELS="@0@"'.format(meson.project_source_root() / 'models'),
   dependencies: core_deps, pic: true)
 core = declare_dependency(link_with: core_library, dependencies: core_deps)
@@ -31,11 +33,11 @@ if have_cuda
     'include_directories': root,
   }
   cuda_core = static_library('cuda-core', 'cuda/chains.c', 'cuda/convolution.c', 'cuda/driver.c', 'cuda/network.c',
-    fatbins_stamp, pic: true, kwargs: cuda_args)
+    'cuda/picture.c', fatbins_stamp, pic: true, kwargs: cuda_args)
   # Modules lie beside the library, and take its error domain from it.
   module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true, 'install_rpath': '$ORIGIN'}
   cuda_module = shared_library('regrade-cuda',
-    'cuda/backend.c', 'cuda/pinner.c', 'cuda/render.c', 'cuda/shared.c', '../kernels/layout.c',
+    'cuda/backend.c', 'cuda/pinner.c', 'cuda/render.c', 'cuda/runner.c', 'cuda/shared.c', '../kernels/layout.c',
     fatbins_stamp, kwargs: module_args)
   train_cuda_module = shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbins_stamp,
     kwargs: module_args)

@@ -1,5 +1,7 @@
 #include "model.h"
 
+#include "kernels/picture/deeplpf.h"
+
 #include <string.h>
 
 #define FORMAT_VERSION "1"
@@ -7,7 +9,30 @@
 static const RgArchitecture architectures[] = {
     {"lpf-video", REGRADE_TASK_ENHANCE, RG_HEADS_LPF, rg_lpf_video},
     {"cair-video", REGRADE_TASK_UNFILTER, RG_HEADS_CAIR, rg_cair_video},
+    {"deeplpf", REGRADE_TASK_ENHANCE, RG_HEADS_FITTED, NULL, rg_deeplpf, 32,
+     "backbonenet.final_conv.weight"},
+    {"lpf-unet", REGRADE_TASK_ENHANCE, RG_HEADS_FITTED, NULL, rg_lpf_unet, 32},
+    {"cair-s", REGRADE_TASK_UNFILTER, RG_HEADS_FITTED, NULL, rg_cair_s, 1,
+     "color_attention.head.0.weight"},
+    {"cair-m", REGRADE_TASK_UNFILTER, RG_HEADS_FITTED, NULL, rg_cair_m, 33, "first_intro.weight"},
+    {"cair-ensemble", REGRADE_TASK_UNFILTER, RG_HEADS_FITTED, NULL, rg_cair_ensemble, 33,
+     "ensemble.0.beta"},
 };
+
+/* How a design is written in the metadata. What is left out is as released. */
+static const struct {
+    const char *key;
+    size_t offset;
+    int least, most, multiple;
+} design_keys[] = {
+    {"regrade.cubic", offsetof(RgLpfDesign, cubic_terms), 0, DEEPLPF_CUBIC_TERMS, 10},
+    {"regrade.graduated", offsetof(RgLpfDesign, graduated), 0, DEEPLPF_MAX_INSTANCES, 1},
+    {"regrade.elliptical", offsetof(RgLpfDesign, elliptical), 0, DEEPLPF_MAX_INSTANCES, 1},
+    {"regrade.width", offsetof(RgLpfDesign, width), RG_RUN, 64, RG_RUN},
+    {"regrade.raw", offsetof(RgLpfDesign, raw), 0, 1, 1},
+};
+
+#define DESIGN_VALUE(design, key) G_STRUCT_MEMBER(int, &(design), design_keys[key].offset)
 
 const RgArchitecture *rg_architecture(const char *name)
 {
@@ -41,9 +66,43 @@ static const char *unusable_name(const char *const *looks)
     return NULL;
 }
 
+RgGraph *rg_model_graph(const RegradeModel *model, int height, int width, RgPictureOptions options,
+                        GError **error)
+{
+    const RgArchitecture *architecture = model->architecture;
+
+    if (MIN(height, width) < architecture->least_side) {
+        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
+                    "The picture is %dx%d, and %s needs at least %d pixels on each side", width,
+                    height, architecture->name, architecture->least_side);
+        return NULL;
+    }
+    RgGraph *graph = rg_picture_graph_new(height, width);
+    const unsigned turn = options.orientation;
+
+    options.design = model->design;
+    const RgTensor result = architecture->network(
+        graph, turn ? rg_mix(graph, graph->input, turn, 1, RG_NO_TENSOR) : graph->input, &options);
+    if (turn)
+        rg_mix(graph, result, rg_orientation_inverse(turn), 1, RG_NO_TENSOR);
+    return graph;
+}
+
+static RgLpfDesign usual_design(gboolean local)
+{
+    return local ? RG_LPF_AS_RELEASED : (RgLpfDesign){.width = RG_LPF_AS_RELEASED.width};
+}
+
 RegradeModel *rg_model_new(const RgArchitecture *architecture, const char *const *looks,
                            gboolean local, GError **error)
 {
+    return rg_model_new_designed(architecture, looks, usual_design(local), error);
+}
+
+RegradeModel *rg_model_new_designed(const RgArchitecture *architecture, const char *const *looks,
+                                    RgLpfDesign design, GError **error)
+{
+    const bool local = design.cubic_terms || design.graduated || design.elliptical;
     const int most = architecture->heads == RG_HEADS_CAIR ? CAIR_MAX_CLASSES - CAIR_FIRST_LOOK : 0;
     const int count = (int)g_strv_length((char **)looks);
 
@@ -52,6 +111,14 @@ RegradeModel *rg_model_new(const RgArchitecture *architecture, const char *const
     const char *name = unusable_name(looks);
     if (name)
         return FAIL("a look cannot be named \"%s\": that is empty, reserved or taken", name);
+    for (gsize i = 0; i < G_N_ELEMENTS(design_keys); i++) {
+        const int value = DESIGN_VALUE(design, i);
+        if (value < design_keys[i].least || value > design_keys[i].most ||
+            value % design_keys[i].multiple)
+            return FAIL("\"%s\" must be from %d to %d in steps of %d, not %d",
+                        strchr(design_keys[i].key, '.') + 1, design_keys[i].least,
+                        design_keys[i].most, design_keys[i].multiple, value);
+    }
 
     RegradeModel *model = g_new0(RegradeModel, 1);
     g_atomic_ref_count_init(&model->references);
@@ -59,31 +126,84 @@ RegradeModel *rg_model_new(const RgArchitecture *architecture, const char *const
     model->looks = g_strdupv((char **)looks);
     model->heads =
         (RgHeads){architecture->heads, .local = local, .classes = CAIR_FIRST_LOOK + count};
-    model->graph = architecture->build(&model->heads);
+    model->design = design;
+    model->graph = architecture->build
+                       ? architecture->build(&model->heads)
+                       : rg_model_graph(model, RG_THUMB, RG_THUMB, (RgPictureOptions){0}, NULL);
     model->weights = rg_floats_new((gsize)model->graph->weights);
     return model;
+}
+
+float *rg_model_get_parameter(const RegradeModel *model, const RgParameter *parameter)
+{
+    const int count = rg_parameter_values(parameter);
+    float *values = g_new(float, count);
+
+    for (int i = 0; i < count; i++)
+        values[i] = model->weights[rg_parameter_place(parameter, i)];
+    return values;
+}
+
+void rg_model_set_parameter(RegradeModel *model, const RgParameter *parameter, const float *values)
+{
+    for (int i = 0, count = rg_parameter_values(parameter); i < count; i++)
+        model->weights[rg_parameter_place(parameter, i)] = values[i];
 }
 
 gboolean rg_model_read_weights(RegradeModel *model, const RgTensorFile *file, GError **error)
 {
     for (guint i = 0; i < model->graph->parameters->len; i++) {
         const RgParameter *parameter = rg_graph_parameter(model->graph, i);
-        if (!rg_tensor_file_read(file, parameter->name, parameter->shape, parameter->rank,
-                                 model->weights + parameter->offset, error))
+        g_autofree float *values = g_new(float, rg_parameter_values(parameter));
+        if (!rg_tensor_file_read(file, parameter->name, parameter->shape, parameter->rank, values,
+                                 error))
             return FALSE;
+        rg_model_set_parameter(model, parameter, values);
     }
     return TRUE;
 }
 
-static RegradeModel *model_read(const RgTensorFile *file, GError **error)
+/* An empty model for one of the authors' checkpoints. */
+static RegradeModel *recognise(const RgTensorFile *file, GError **error)
+{
+    for (gsize i = 0; i < G_N_ELEMENTS(architectures); i++) {
+        const RgArchitecture *architecture = &architectures[i];
+        if (!architecture->telltale || !rg_tensor_file_has(file, architecture->telltale))
+            continue;
+        if (architecture->network == rg_cair_ensemble &&
+            !rg_tensor_file_has(file, RG_CAIR_S_PREFIX "intro.weight"))
+            return FAIL("it is CAIR's ensemble network alone; the file must also hold CAIR-S and "
+                        "CAIR-M, their names prefixed with \"" RG_CAIR_S_PREFIX
+                        "\" and \"" RG_CAIR_M_PREFIX "\"");
+        return rg_model_new(architecture, (const char *const[]){NULL}, TRUE, error);
+    }
+    return FAIL("its metadata names no Regrade architecture, and its tensors are not named as "
+                "those of DeepLPF or CAIR");
+}
+
+static gboolean read_design(const RgTensorFile *file, RgLpfDesign *design, GError **error)
+{
+    *design = usual_design(g_strcmp0(rg_tensor_file_metadata(file, "regrade.filters"), "none"));
+    for (gsize i = 0; i < G_N_ELEMENTS(design_keys); i++) {
+        const char *text = rg_tensor_file_metadata(file, design_keys[i].key);
+        gint64 value = DESIGN_VALUE(*design, i);
+        if (text && !g_ascii_string_to_signed(text, 10, G_MININT, G_MAXINT, &value, NULL))
+            return FAIL("its \"%s\" is not a number", design_keys[i].key) != NULL;
+        DESIGN_VALUE(*design, i) = (int)value;
+    }
+    return TRUE;
+}
+
+/* An empty model as the file describes it. */
+static RegradeModel *model_for(const RgTensorFile *file, GError **error)
 {
     const char *version = rg_tensor_file_metadata(file, "regrade.version");
     const char *name = rg_tensor_file_metadata(file, "regrade.architecture");
     const char *look_lines = rg_tensor_file_metadata(file, "regrade.looks");
-    const gboolean local = g_strcmp0(rg_tensor_file_metadata(file, "regrade.filters"), "none") != 0;
+    RgLpfDesign design;
 
     if (!version || !name)
-        return FAIL("it holds tensors, but its metadata names no Regrade architecture");
+        return recognise(file, error);
     if (!g_str_equal(version, FORMAT_VERSION))
         return FAIL("its format version is %s, and this release reads " FORMAT_VERSION, version);
     if (!rg_architecture(name))
@@ -92,8 +212,15 @@ static RegradeModel *model_read(const RgTensorFile *file, GError **error)
         return FAIL("the names of its looks are not UTF-8");
 
     g_auto(GStrv) looks = g_strsplit(look_lines ? look_lines : "", "\n", CAIR_MAX_CLASSES);
-    g_autoptr(RegradeModel) model =
-        rg_model_new(rg_architecture(name), (const char *const *)looks, local, error);
+    return read_design(file, &design, error)
+               ? rg_model_new_designed(rg_architecture(name), (const char *const *)looks, design,
+                                       error)
+               : NULL;
+}
+
+static RegradeModel *model_read(const RgTensorFile *file, GError **error)
+{
+    g_autoptr(RegradeModel) model = model_for(file, error);
     return model && rg_model_read_weights(model, file, error) ? g_steal_pointer(&model) : NULL;
 }
 
@@ -130,13 +257,19 @@ void rg_model_write(const RegradeModel *model, RgTensorWriter *writer)
     rg_tensor_writer_set_metadata(writer, "regrade.architecture", model->architecture->name);
     if (model->heads.kind == RG_HEADS_CAIR)
         rg_tensor_writer_set_metadata(writer, "regrade.looks", look_lines);
-    else
+    else if (model->heads.kind == RG_HEADS_LPF)
         rg_tensor_writer_set_metadata(writer, "regrade.filters",
                                       model->heads.local ? "all" : "none");
+    for (gsize i = 0; i < G_N_ELEMENTS(design_keys); i++) {
+        const RgLpfDesign usual = usual_design(model->heads.local || model->graph->of_pictures);
+        g_autofree char *value = g_strdup_printf("%d", DESIGN_VALUE(model->design, i));
+        if (DESIGN_VALUE(model->design, i) != DESIGN_VALUE(usual, i))
+            rg_tensor_writer_set_metadata(writer, design_keys[i].key, value);
+    }
     for (guint i = 0; i < model->graph->parameters->len; i++) {
         const RgParameter *parameter = rg_graph_parameter(model->graph, i);
-        rg_tensor_writer_add(writer, parameter->name, parameter->shape, parameter->rank,
-                             model->weights + parameter->offset);
+        g_autofree float *values = rg_model_get_parameter(model, parameter);
+        rg_tensor_writer_add(writer, parameter->name, parameter->shape, parameter->rank, values);
     }
 }
 
@@ -148,7 +281,8 @@ static int compare_models(const void *first, const void *second)
 {
     const RegradeModel *a = first, *b = second;
 
-    return a->architecture != b->architecture || a->heads.local != b->heads.local ||
+    return a->architecture != b->architecture ||
+           memcmp(&a->design, &b->design, sizeof a->design) != 0 ||
            !g_strv_equal(regrade_model_looks(a), regrade_model_looks(b)) ||
            memcmp(a->weights, b->weights, (size_t)a->graph->weights * sizeof(float)) != 0;
 }

@@ -158,7 +158,7 @@ REGRADE_API gboolean regrade_grade_load(RegradeGrade *grade, const char *path, G
 /* Streams */
 
 typedef enum {
-    REGRADE_BACKEND_AUTO, /* CUDA for CUDA memory and for very large frames; else the CPU */
+    REGRADE_BACKEND_AUTO, /* CUDA for CUDA memory, very large frames and the papers' networks */
     REGRADE_BACKEND_CPU,
     REGRADE_BACKEND_CUDA,
 } RegradeBackend;
@@ -176,6 +176,12 @@ typedef enum {
     REGRADE_VIEW_HEATMAP, /* red where local filters brighten, blue where they darken */
 } RegradeView;
 
+typedef enum {
+    REGRADE_MODE_GRADE, /* the network sees a thumbnail, and the frame gets a smoothed grade */
+    REGRADE_MODE_FULL,  /* it sees the whole frame, and makes the output; the papers' networks only
+                         */
+} RegradeMode;
+
 /* May change between any two frames. Start from REGRADE_SETTINGS_DEFAULT. */
 typedef struct {
     double strength;  /* 0, which changes nothing, to 1 */
@@ -187,11 +193,14 @@ typedef struct {
     double max_gain;  /* enhance: how many times brighter the picture may get, from 1 up */
     const char *look; /* unfilter: the look to undo, in any letter case; NULL or "auto" detects */
     const char *look_hint; /* unfilter: the look to start from, until the frames say otherwise */
+    RegradeMode mode;
+    gboolean tlsc;          /* CAIR's networks: attend to local means, not to the whole frame's */
+    gboolean self_ensemble; /* CAIR's networks: average over eight turns and mirrorings */
 } RegradeSettings;
 
 #define REGRADE_SETTINGS_DEFAULT                                                                   \
     {                                                                                              \
-        .strength = 1, .smoothing = 0.5, .max_gain = 16                                            \
+        .strength = 1, .smoothing = 0.5, .max_gain = 16, .tlsc = TRUE                              \
     }
 
 typedef struct {
@@ -242,7 +251,7 @@ REGRADE_API gboolean regrade_stream_set_grade(RegradeStream *stream, const Regra
                                               GError **error);
 
 /* The filters of the last prediction, before smoothing, on the upright picture between its bars.
- * For an unfilter model they are all zeros. */
+ * For any model but lpf-video they are all zeros. */
 REGRADE_API gboolean regrade_stream_get_filters(RegradeStream *stream, RegradeFilters *filters,
                                                 GError **error);
 

@@ -95,6 +95,11 @@ const char *rg_tensor_file_metadata(const RgTensorFile *file, const char *key)
     return text_member(rg_json_object(file->header, METADATA), key);
 }
 
+gboolean rg_tensor_file_has(const RgTensorFile *file, const char *name)
+{
+    return rg_json_object(file->header, name) != NULL;
+}
+
 gboolean rg_tensor_file_read(const RgTensorFile *file, const char *name, const int *shape, int rank,
                              float *values, GError **error)
 {

@@ -15,6 +15,8 @@ GBytes *rg_tensor_file_load(const char *path, GError **error);
 /* NULL if there is no such text. */
 const char *rg_tensor_file_metadata(const RgTensorFile *file, const char *key);
 
+gboolean rg_tensor_file_has(const RgTensorFile *file, const char *name);
+
 /* Copies a tensor out, if it has this shape and only finite values. */
 gboolean rg_tensor_file_read(const RgTensorFile *file, const char *name, const int *shape, int rank,
                              float *values, GError **error);

@@ -47,8 +47,13 @@ gboolean regrade_cuda_is_installed(void)
 static gboolean start_backend(RegradeStream *stream, bool on_cuda, GError **error)
 {
     RgBackendNew *constructor = on_cuda ? cuda_constructor(error) : rg_cpu_backend_new;
-    RgBackend *backend = constructor ? constructor(stream->model, &stream->options, error) : NULL;
+    RgBackend *backend = NULL;
 
+    if (constructor && stream->model->graph->of_pictures)
+        backend = rg_picture_backend_new(stream->model, &stream->options, &stream->settings,
+                                         constructor, error);
+    else if (constructor)
+        backend = constructor(stream->model, &stream->options, error);
     if (!backend)
         return FALSE;
     if (stream->backend)
@@ -63,7 +68,8 @@ static gboolean start_backend(RegradeStream *stream, bool on_cuda, GError **erro
 static gboolean fall_back(RegradeStream *stream, const RegradeFrame *frame, GError *failure,
                           GError **error)
 {
-    if (stream->options.backend != REGRADE_BACKEND_AUTO || frame->memory == REGRADE_MEMORY_CUDA) {
+    if (stream->options.backend != REGRADE_BACKEND_AUTO || frame->memory == REGRADE_MEMORY_CUDA ||
+        failure->code == REGRADE_ERROR_INVALID) {
         g_propagate_error(error, failure);
         return FALSE;
     }
@@ -76,7 +82,8 @@ static gboolean fall_back(RegradeStream *stream, const RegradeFrame *frame, GErr
 static gboolean choose_backend(RegradeStream *stream, const RegradeFrame *frame, GError **error)
 {
     const bool on_device = frame->memory == REGRADE_MEMORY_CUDA;
-    const bool large = (gint64)frame->width * frame->height >= CUDA_FROM_PIXELS;
+    const bool large = (gint64)frame->width * frame->height >= CUDA_FROM_PIXELS ||
+                       stream->model->graph->of_pictures;
     GError *failure = NULL;
 
     if (on_device && stream->options.backend == REGRADE_BACKEND_CPU) {
@@ -111,6 +118,11 @@ RegradeStream *regrade_stream_new(RegradeModel *model, const RegradeOptions *opt
     stream->processors = sched_getaffinity(0, sizeof allowed, &allowed)
                              ? (int)g_get_num_processors()
                              : CPU_COUNT(&allowed);
+    if (model->design.raw) {
+        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_MODEL,
+                    "The model takes raw Bayer mosaics, not video frames");
+        return NULL;
+    }
     if (stream->options.backend == REGRADE_BACKEND_CUDA && !start_backend(stream, true, error))
         return NULL;
     return g_steal_pointer(&stream);
@@ -132,17 +144,25 @@ gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *
     int forced_class = -1, hinted_class = -1;
 
     if (!(settings->strength >= 0 && settings->strength <= 1 && settings->smoothing >= 0 &&
-          settings->max_gain >= 1 && (unsigned)settings->view <= REGRADE_VIEW_HEATMAP)) {
+          settings->max_gain >= 1 && (unsigned)settings->view <= REGRADE_VIEW_HEATMAP &&
+          (unsigned)settings->mode <= REGRADE_MODE_FULL)) {
         g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
-                    "The strength, smoothing, maximum gain or view is out of range");
+                    "The strength, smoothing, maximum gain, view or mode is out of range");
+        return FALSE;
+    }
+    if (settings->mode == REGRADE_MODE_FULL && !stream->model->graph->of_pictures) {
+        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
+                    "mode=full needs one of the papers' networks, and %s predicts only a grade",
+                    stream->model->architecture->name);
         return FALSE;
     }
     if (!rg_model_find_class(stream->model, settings->look, &forced_class, error) ||
         !rg_model_find_class(stream->model, settings->look_hint, &hinted_class, error))
         return FALSE;
-    if (forced_class != stream->forced_class)
+    if (forced_class != stream->forced_class || settings->mode != stream->settings.mode)
         stream->schedule = (RgSchedule){0};
-    stream->schedule.insist |= settings->max_gain != stream->settings.max_gain;
+    stream->schedule.insist |= settings->max_gain != stream->settings.max_gain ||
+                               settings->self_ensemble != stream->settings.self_ensemble;
     stream->forced_class = forced_class;
     stream->hinted_class = hinted_class;
     stream->settings = *settings;
@@ -229,7 +249,9 @@ gboolean regrade_stream_analyse(RegradeStream *stream, const RegradeFrame *frame
 static int thread_count(const RegradeStream *stream, const RgFrame *frame)
 {
     const int useful =
-        MIN(1 + frame->width * frame->height / PIXELS_PER_THREAD, MOST_AUTOMATIC_THREADS);
+        stream->settings.mode == REGRADE_MODE_FULL
+            ? stream->processors
+            : MIN(1 + frame->width * frame->height / PIXELS_PER_THREAD, MOST_AUTOMATIC_THREADS);
     return (int)MIN(stream->settings.threads ? stream->settings.threads : (guint)useful,
                     (guint)stream->processors);
 }

@@ -25,7 +25,15 @@ G_DEFINE_TYPE(GstCairUnfilter, gst_cair_unfilter, GST_TYPE_REGRADE_FILTER)
 GST_ELEMENT_REGISTER_DEFINE(cairunfilter, "cairunfilter", GST_RANK_NONE,
                             gst_cair_unfilter_get_type())
 
-enum { PROP_LOOK = 1, PROP_LOOK_HINT, PROP_DETECTED_LOOK, PROP_CONFIDENCE, PROPERTY_COUNT };
+enum {
+    PROP_LOOK = 1,
+    PROP_LOOK_HINT,
+    PROP_DETECTED_LOOK,
+    PROP_CONFIDENCE,
+    PROP_TLSC,
+    PROP_SELF_ENSEMBLE,
+    PROPERTY_COUNT
+};
 
 static GParamSpec *specs[PROPERTY_COUNT];
 
@@ -37,6 +45,10 @@ static void set_property(GObject *object, guint id, const GValue *value, GParamS
         const char **name = id == PROP_LOOK ? &settings->look : &settings->look_hint;
         g_free((char *)*name);
         *name = g_value_dup_string(value);
+    } else if (id == PROP_TLSC) {
+        settings->tlsc = g_value_get_boolean(value);
+    } else if (id == PROP_SELF_ENSEMBLE) {
+        settings->self_ensemble = g_value_get_boolean(value);
     } else {
         G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
     }
@@ -56,6 +68,10 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
         g_value_set_string(value, self->detected_look);
     else if (id == PROP_CONFIDENCE)
         g_value_set_double(value, self->confidence);
+    else if (id == PROP_TLSC)
+        g_value_set_boolean(value, settings->tlsc);
+    else if (id == PROP_SELF_ENSEMBLE)
+        g_value_set_boolean(value, settings->self_ensemble);
     else
         G_OBJECT_WARN_INVALID_PROPERTY_ID(object, id, spec);
     gst_regrade_filter_unlock_settings(GST_REGRADE_FILTER(object), FALSE);
@@ -104,6 +120,15 @@ static void gst_cair_unfilter_class_init(GstCairUnfilterClass *klass)
         "The look that is being undone: its name, none or unknown", "none", read_only);
     specs[PROP_CONFIDENCE] = g_param_spec_double(
         "confidence", "Confidence", "How sure the detected look is", 0, 1, 0, read_only);
+    specs[PROP_TLSC] = g_param_spec_boolean("tlsc", "TLSC",
+                                            "For the paper's networks: attend to local means, as "
+                                            "its authors do, not to the whole frame's",
+                                            TRUE, GST_REGRADE_LIVE);
+    specs[PROP_SELF_ENSEMBLE] =
+        g_param_spec_boolean("self-ensemble", "Self-ensemble",
+                             "For the paper's networks: average over eight turns and mirrorings, "
+                             "at eight times the cost",
+                             FALSE, GST_REGRADE_LIVE);
     g_object_class_install_properties(object_class, PROPERTY_COUNT, specs);
 
     gst_element_class_set_static_metadata(

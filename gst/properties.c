@@ -4,6 +4,7 @@ enum {
     PROP_BACKEND = 1,
     PROP_DEVICE,
     PROP_MODEL,
+    PROP_MODE,
     PROP_GRADE_FILE,
     PROP_STRENGTH,
     PROP_SMOOTHING,
@@ -18,10 +19,17 @@ enum {
 #define BEFORE_START (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_READY)
 
 static const GEnumValue backends[] = {
-    {REGRADE_BACKEND_AUTO, "CUDA for CUDA memory and frames larger than 1440p, else the CPU",
+    {REGRADE_BACKEND_AUTO,
+     "CUDA for CUDA memory, frames larger than 1440p and the papers' networks, else the CPU",
      "auto"},
     {REGRADE_BACKEND_CPU, "The CPU", "cpu"},
     {REGRADE_BACKEND_CUDA, "An NVIDIA GPU", "cuda"},
+    {0},
+};
+
+static const GEnumValue modes[] = {
+    {REGRADE_MODE_GRADE, "A thumbnail, from which comes a smoothed grade", "grade"},
+    {REGRADE_MODE_FULL, "The whole frame; for the papers' networks only", "full"},
     {0},
 };
 
@@ -52,6 +60,9 @@ void gst_regrade_properties_install(GObjectClass *object_class)
         [PROP_MODEL] = g_param_spec_string("model", "Model",
                                            "The path of a model file; unset for the built-in model",
                                            NULL, GST_REGRADE_LIVE),
+        [PROP_MODE] = g_param_spec_enum("mode", "Mode", "What the network runs on",
+                                        register_enum("GstRegradeMode", modes), (int)usual.mode,
+                                        GST_REGRADE_LIVE),
         [PROP_GRADE_FILE] =
             g_param_spec_string("grade-file", "Grade file",
                                 "The path of a saved grade, to apply in place of the network's",
@@ -135,6 +146,9 @@ gboolean gst_regrade_properties_set(GstRegradeProperties *properties, guint id, 
         set_path(&properties->model, value);
         properties->model_changed = TRUE;
         break;
+    case PROP_MODE:
+        settings->mode = (RegradeMode)g_value_get_enum(value);
+        break;
     case PROP_GRADE_FILE:
         set_path(&properties->grade_file, value);
         properties->grade_changed = TRUE;
@@ -179,6 +193,9 @@ gboolean gst_regrade_properties_get(const GstRegradeProperties *properties, guin
         break;
     case PROP_MODEL:
         g_value_set_string(value, properties->model);
+        break;
+    case PROP_MODE:
+        g_value_set_enum(value, (int)settings->mode);
         break;
     case PROP_GRADE_FILE:
         g_value_set_string(value, properties->grade_file);

@@ -128,13 +128,16 @@ void gst_regrade_runner_update(GstRegradeRunner *runner, GstRegradeFilter *eleme
     if (properties->grade_changed && !load_grade(runner, properties->grade_file, &error))
         post(element, GST_MESSAGE_WARNING, g_steal_pointer(&error), " The grade stays as it was.");
 
-    /* GObject has checked the numbers, so only the name of a look can be refused. */
+    /* GObject has checked the numbers, so only the mode or the name of a look can be refused. */
     if (!regrade_stream_configure(runner->stream, &settings, &error)) {
+        const char *outcome = settings.mode == REGRADE_MODE_GRADE ? " The look stays as it was."
+                                                                  : " The mode stays as it was.";
         RegradeSettings *wanted = gst_regrade_filter_lock_settings(element);
         revert(&wanted->look, &settings.look, previous.look);
         revert(&wanted->look_hint, &settings.look_hint, previous.look_hint);
+        wanted->mode = settings.mode = REGRADE_MODE_GRADE;
         gst_regrade_filter_unlock_settings(element, FALSE);
-        post(element, GST_MESSAGE_WARNING, error, " The look stays as it was.");
+        post(element, GST_MESSAGE_WARNING, error, outcome);
         regrade_stream_configure(runner->stream, &settings, NULL);
     }
     runner->settings = gst_regrade_settings_copy(&settings);

@@ -1,12 +1,6 @@
 #include "backward.h"
 #include "backward_cpu.h"
-
-/* The sanitizers' own start-up comes too late for the code that picks a clone. */
-#if defined(__x86_64__) && !defined(__clang__) && !defined(__SANITIZE_THREAD__)
-#define PER_TARGET __attribute__((target_clones("avx512f", "avx2", "default")))
-#else
-#define PER_TARGET
-#endif
+#include "per_target.h"
 
 PER_TARGET void rg_backward_cpu(const RgOp *op, const RgMemory *memory, const RgMemory *grads)
 {

@@ -16,9 +16,10 @@ RG_INLINE void conv_backward(const RgOp *op, const RgMemory *memory, const RgMem
     if (op->activation == RG_SIGMOID) {
         TEAM_FOR (c, op->out.channels)
             grad[c] *= out[c] * (1 - out[c]);
-    } else if (op->activation == RG_LEAKY) {
+    } else if (op->activation != RG_LINEAR) {
+        const float leak = op->activation == RG_LEAKY ? RG_LEAK : RG_BARE_LEAK;
         TEAM_FOR (c, op->out.channels)
-            grad[c] *= out[c] > 0 ? 1 : RG_LEAK;
+            grad[c] *= out[c] > 0 ? 1 : leak;
     }
     TEAM_FOR (c, op->out.channels)
         rg_accumulate(&bias[c], grad[c]);
@@ -144,6 +145,8 @@ RG_INLINE void rg_backward(const RgOp *op, const RgMemory *memory, const RgMemor
         break;
     case RG_OP_POOL:
         pool_backward(op, memory, grads, pixel);
+        break;
+    default:
         break;
     }
 }

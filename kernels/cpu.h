@@ -12,8 +12,10 @@ typedef struct {
     void (*render[RG_LAYOUT_COUNT])(const RgRenderJob *job, int first, int end);
     /* Runs an operation on the whole batch; of a convolution, what follows the matrix product. */
     void (*forward)(const RgOp *op, const RgMemory *memory);
-    /* Lays a convolution's input out as a matrix, one row per output pixel. */
-    void (*gather_patches)(const RgOp *op, const RgMemory *memory, float *patches);
+    /* Lays a convolution's input out as a matrix, a row per output pixel from `first` up to `end`.
+     */
+    void (*gather_patches)(const RgOp *op, const RgMemory *memory, int first, int end,
+                           float *patches);
 } RgKernels;
 
 /* The kernels that this CPU can run, fastest first, ending in NULL. The last are the scalar ones,

@@ -19,12 +19,13 @@ static void forward(const RgOp *op, const RgMemory *memory)
         rg_forward(&own, memory, pixel);
 }
 
-static void gather_patches(const RgOp *op, const RgMemory *memory, float *patches)
+static void gather_patches(const RgOp *op, const RgMemory *memory, int first, int end,
+                           float *patches)
 {
     const RgOp own = *op;
     const int channels = own.in[0].channels;
 
-    for (int pixel = 0; pixel < memory->batch * rg_pixels(&own.out); pixel++) {
+    for (int pixel = first; pixel < end; pixel++) {
         const RgWindow window = rg_window(&own, pixel);
         for (int row = 0; row < own.size; row++) {
             for (int column = 0; column < own.size; column++, patches += channels) {

@@ -150,5 +150,7 @@ RG_INLINE void rg_forward(const RgOp *op, const RgMemory *memory, int pixel)
     case RG_OP_POOL:
         pool_forward(op, memory, pixel);
         break;
+    default:
+        break;
     }
 }

@@ -21,7 +21,7 @@ endforeach
 
 kernels = declare_dependency(
   link_with: [
-    static_library('kernels', 'cpu.c', 'layout.c', 'thumbnail.c', 'analysis.c', orc_sources[0],
+    static_library('kernels', 'cpu.c', 'layout.c', 'thumbnail.c', 'analysis.c', 'picture/cpu.c', orc_sources[0],
       c_args: reassociate, pic: true),
   ] + kernel_parts,
   dependencies: [orc, math],
@@ -41,10 +41,13 @@ if have_cuda
   gpu_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_gpu)
 
   fatbins = []
-  foreach name : ['render', 'analysis', 'forward', 'backward']
-    fatbins += custom_target(input: name + '.cu', output: name + '.fatbin', depfile: name + '.d',
+  foreach name, source : {
+    'render': ['render.cu'], 'analysis': ['analysis.cu'], 'forward': ['forward.cu'], 'backward': ['backward.cu'],
+    'picture-fp32': ['picture/forward.cu'], 'picture-fp16': ['picture/forward.cu', '-DRG_HALF'],
+  }
+    fatbins += custom_target(input: source[0], output: name + '.fatbin', depfile: name + '.d',
       command: [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
-                get_option('werror') ? ['-Werror=all-warnings'] : [],
+                source.get(1, []), get_option('werror') ? ['-Werror=all-warnings'] : [],
                 '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
   endforeach
   fatbin_folder = '-DRG_FATBINS="@0@"'.format(meson.current_build_dir())

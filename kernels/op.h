@@ -10,11 +10,43 @@ typedef enum {
     RG_OP_GATE,      /* the first half of the channels times the second */
     RG_OP_MULTIPLY,  /* in[0] * in[1] + in[2], where in[1] may be one pixel for all */
     RG_OP_POOL, /* over windows: the mean of the first `averaged` channels, the rest's maximum */
+
+    /* The rest are for picture networks alone: see picture/forward.h. */
+    RG_OP_RESAMPLE,       /* the channels of in[0], then those of in[1], each resampled */
+    RG_OP_BOX,            /* a resampling that is RG_BOX along one axis alone, but faster */
+    RG_OP_MAX_POOL,       /* over 2x2 pixels */
+    RG_OP_SHUFFLE,        /* the four quarters of the channels become 2x2 pixels; + in[1] */
+    RG_OP_MIX,            /* gain * in[0], turned, + in[1] */
+    RG_OP_DEPTHWISE_GATE, /* gate(depthwise(in[0] + carried_bias)) */
+    RG_OP_BIASED_GATE,    /* gate(in[0] + carried_bias) */
+    RG_OP_RESIDUAL,       /* (in[0] + carried_bias) * weight + in[1] */
+    RG_OP_QUANTISE,       /* two pictures as 8-bit B, G, R, B, G, R */
+    RG_OP_SQUASH,         /* (tanh + 1) / 2 */
+    RG_OP_CUBIC,          /* DeepLPF's cubic filter, with `size` terms in in[1], on in[0] */
+    RG_OP_GRADUATED,      /* the map of `size` filters, from in[0] and its squashed self in[1] */
+    RG_OP_ELLIPTICAL,     /* likewise */
+    RG_OP_FUSE,           /* in[0] scaled by the map in[1], + in[2], with DeepLPF's clamps */
+    RG_OP_KINDS,
 } RgOpKind;
 
-typedef enum { RG_LINEAR, RG_LEAKY, RG_SIGMOID } RgActivation;
+typedef enum { RG_LINEAR, RG_LEAKY, RG_SIGMOID, RG_BARELY_LEAKY } RgActivation;
+
+/* What RG_OP_RESAMPLE does along one axis. */
+typedef enum {
+    RG_KEEP,         /* crops the end, or adds zeros there */
+    RG_REFLECT,      /* adds a mirrored pixel at each end */
+    RG_REPEAT,       /* doubles; an odd size ends in a zero */
+    RG_REPEAT_LATE,  /* doubles; an odd size starts with a zero */
+    RG_BILINEAR,     /* to any size, with no antialiasing */
+    RG_BICUBIC_HALF, /* likewise */
+    RG_GAUSSIAN,     /* CAIR's blur */
+    RG_BOX,          /* the mean of each window that fits; the output's size sets its width */
+} RgResampler;
+
+enum { RG_ABSENT = -1 /* in place of an offset into the weights */ };
 
 #define RG_LEAK 0.1f
+#define RG_BARE_LEAK 0.01f
 #define RG_NORM_EPSILON 1e-6f
 
 /* A tensor with no channels is an absent one. */
@@ -30,6 +62,17 @@ typedef struct {
     int averaged;
     int weight, bias; /* offsets into the weights */
     RgTensor in[3], out;
+    union {
+        int carried_bias; /* of the convolution before, which saves that a pass over its output */
+        struct {
+            RgResampler down, across;
+        };
+        struct {
+            unsigned orientation; /* as the bits of view.h */
+            float gain;
+        };
+        bool as_released; /* DeepLPF's filters keep the quirks of the authors' code */
+    };
 } RgOp;
 
 /* The numbers that a network works on. Its gradients are a second one of these. */

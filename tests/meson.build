@@ -3,7 +3,7 @@ gst_check = dependency('gstreamer-check-1.0', include_type: 'system')
 support_deps = [core, gstreamer, gst_check]
 support = declare_dependency(
   link_with: static_library('support', 'support/files.c', 'support/harness.c', 'support/reference.c',
-    'support/scene.c', 'support/steadiness.c', dependencies: support_deps),
+    'support/networks.c', 'support/scene.c', 'support/steadiness.c', dependencies: support_deps),
   dependencies: support_deps,
   sources: get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : [],
 )
@@ -16,6 +16,7 @@ test_args = [
 test_env = environment({
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'REGRADE_MODULE_PATH': meson.project_build_root() / 'engine',
+  'REGRADE_SHARED': meson.project_source_root() / '../shared',
   'G_SLICE': 'always-malloc',
   'ASAN_OPTIONS': 'fast_unwind_on_malloc=0:malloc_context_size=8', # GLib has no frame pointers
   'LSAN_OPTIONS': 'suppressions=' + meson.current_source_dir() / 'support/lsan.supp',
@@ -38,15 +39,19 @@ foreach name, test : {
   'cuda': {},
   'faults': {},
   'files': {'suite': 'portable'},
+  'fit': {'suite': 'kernels', 'uses': train},
   'formats': {'suite': 'portable'},
+  'golden': {'suite': 'kernels'},
   'gradients': {'suite': ['portable', 'kernels'], 'uses': train},
   'live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},
+  'papers': {},
+  'papers-cuda': {},
   'render': {'suite': ['portable', 'kernels']},
   'steady': {'suite': 'kernels'},
   'stress': {'suite': 'threads'},
   'trainer': {'uses': train},
 }
-  program = executable('test-' + name, 'test_@0@.c'.format(name), c_args: test_args,
+  program = executable('test-' + name, 'test_@0@.c'.format(name.underscorify()), c_args: test_args,
     dependencies: [support, test.get('uses', [])])
   test(name, program, suite: test.get('suite', []), protocol: 'tap', env: test_env, timeout: 600,
     depends: [plugin, trainer, faulty_module])

@@ -4,20 +4,6 @@
 
 #include "engine/regrade.h"
 
-static RegradeStream *cuda_stream_or_skip(void)
-{
-    g_autoptr(RegradeModel) model = regrade_model_load(REGRADE_TASK_ENHANCE, NULL, NULL);
-    g_autoptr(GError) error = NULL;
-    RegradeStream *stream =
-        regrade_stream_new(model, &(RegradeOptions){REGRADE_BACKEND_CUDA}, &error);
-
-    if (!stream) {
-        g_assert_error(error, REGRADE_ERROR, REGRADE_ERROR_NO_GPU);
-        g_test_skip(error->message);
-    }
-    return stream;
-}
-
 /* Holding a stream also keeps the context alive, which saves making it anew for each pipeline. */
 #define NEEDS_GPU()                                                                                \
     g_autoptr(RegradeStream) gpu = cuda_stream_or_skip();                                          \
@@ -31,18 +17,6 @@ static gboolean has_element(const char *name)
     if (!factory)
         g_test_skip_printf("there is no %s", name);
     return factory != NULL;
-}
-
-static RegradeFrame public_frame(const RgFrame *frame, RegradeMatrix matrix, bool limited)
-{
-    const RgPlanes *planes = &frame->planes;
-    return (RegradeFrame){(RegradeFormat)frame->layout,
-                          frame->width,
-                          frame->height,
-                          {planes->data[0], planes->data[1], planes->data[2]},
-                          {planes->stride[0], planes->stride[1], planes->stride[2]},
-                          matrix,
-                          limited ? REGRADE_RANGE_LIMITED : REGRADE_RANGE_FULL};
 }
 
 static void test_render_is_within_one_level(void)

@@ -1,5 +1,7 @@
 #include "convolution.h"
 
+enum { MOST_WORKSPACE = 256 << 20 /* bytes; some algorithms would take gigabytes for a frame */ };
+
 gboolean rg_cudnn_check(cudnnStatus_t status, const char *call, GError **error)
 {
     if (status != CUDNN_STATUS_SUCCESS)
@@ -9,19 +11,20 @@ gboolean rg_cudnn_check(cudnnStatus_t status, const char *call, GError **error)
 }
 
 static gboolean describe_tensor(cudnnTensorDescriptor_t *descriptor, const RgTensor *tensor,
-                                int batch, GError **error)
+                                int batch, cudnnDataType_t type, GError **error)
 {
     return CUDNN(cudnnCreateTensorDescriptor, descriptor) &&
-           CUDNN(cudnnSetTensor4dDescriptor, *descriptor, CUDNN_TENSOR_NHWC, CUDNN_DATA_FLOAT,
-                 batch, tensor->channels, tensor->height, tensor->width);
+           CUDNN(cudnnSetTensor4dDescriptor, *descriptor, CUDNN_TENSOR_NHWC, type, batch,
+                 tensor->channels, tensor->height, tensor->width);
 }
 
-static gboolean describe(RgConvolution *conv, const RgOp *op, int batch, bool exact, GError **error)
+static gboolean describe(RgConvolution *conv, const RgOp *op, int batch, cudnnDataType_t type,
+                         bool exact, GError **error)
 {
-    return describe_tensor(&conv->in, &op->in[0], batch, error) &&
-           describe_tensor(&conv->out, &op->out, batch, error) &&
+    return describe_tensor(&conv->in, &op->in[0], batch, type, error) &&
+           describe_tensor(&conv->out, &op->out, batch, type, error) &&
            CUDNN(cudnnCreateFilterDescriptor, &conv->filter) &&
-           CUDNN(cudnnSetFilter4dDescriptor, conv->filter, CUDNN_DATA_FLOAT, CUDNN_TENSOR_NHWC,
+           CUDNN(cudnnSetFilter4dDescriptor, conv->filter, type, CUDNN_TENSOR_NHWC,
                  op->out.channels, op->in[0].channels, op->size, op->size) &&
            CUDNN(cudnnCreateConvolutionDescriptor, &conv->convolution) &&
            CUDNN(cudnnSetConvolution2dDescriptor, conv->convolution, op->pad, op->pad, op->stride,
@@ -39,26 +42,41 @@ static gboolean choose_algorithm(RgConvolutions *all, RgConvolution *conv, GErro
     if (!CUDNN(cudnnGetConvolutionForwardAlgorithm_v7, all->handle, conv->in, conv->filter,
                conv->convolution, conv->out, G_N_ELEMENTS(ranked), &count, ranked))
         return FALSE;
+    for (int i = 0; i < count; i++)
+        if (ranked[i].memory > MOST_WORKSPACE)
+            ranked[i].status = CUDNN_STATUS_NOT_SUPPORTED;
     RG_FIRST_WORKING(conv->algorithm, ranked, count);
     return CUDNN(cudnnGetConvolutionForwardWorkspaceSize, all->handle, conv->in, conv->filter,
                  conv->convolution, conv->out, conv->algorithm, &size) &&
            rg_convolutions_reserve(all, size, error);
 }
 
-RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, bool exact, GError **error)
+static RgConvolutions *convolutions_new(const RgGraph *graph, int batch, cudnnDataType_t type,
+                                        bool exact, GError **error)
 {
     RgConvolutions *all = g_new0(RgConvolutions, 1);
     gboolean fine = CUDNN(cudnnCreate, &all->handle);
 
+    all->half = type == CUDNN_DATA_HALF;
     all->count = graph->ops->len;
     all->of_op = g_new0(RgConvolution, all->count);
     for (guint i = 0; fine && i < all->count; i++)
         if (rg_graph_op(graph, i)->kind == RG_OP_CONV)
-            fine = describe(&all->of_op[i], rg_graph_op(graph, i), batch, exact, error) &&
+            fine = describe(&all->of_op[i], rg_graph_op(graph, i), batch, type, exact, error) &&
                    choose_algorithm(all, &all->of_op[i], error);
     if (!fine)
         g_clear_pointer(&all, rg_convolutions_free);
     return all;
+}
+
+RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, bool exact, GError **error)
+{
+    return convolutions_new(graph, batch, CUDNN_DATA_FLOAT, exact, error);
+}
+
+RgConvolutions *rg_convolutions_new_half(const RgGraph *graph, GError **error)
+{
+    return convolutions_new(graph, 1, CUDNN_DATA_HALF, false, error);
 }
 
 void rg_convolutions_free(RgConvolutions *all)
@@ -89,11 +107,14 @@ gboolean rg_convolve(const RgConvolutions *all, const RgGraph *graph, guint inde
 {
     const RgConvolution *conv = &all->of_op[index];
     const RgOp *op = rg_graph_op(graph, index);
+    const ptrdiff_t bytes = all->half ? 2 : 4, per_offset = bytes * memory->batch;
+    char *values = (char *)memory->values;
     const float one = 1, zero = 0;
 
     return CUDNN(cudnnSetStream, all->handle, stream) &&
            CUDNN(cudnnConvolutionForward, all->handle, &one, conv->in,
-                 rg_pixel(memory, &op->in[0], 0), conv->filter, memory->weights + op->weight,
-                 conv->convolution, conv->algorithm, all->workspace, all->workspace_size, &zero,
-                 conv->out, rg_pixel(memory, &op->out, 0));
+                 values + op->in[0].offset * per_offset, conv->filter,
+                 (char *)memory->weights + op->weight * bytes, conv->convolution, conv->algorithm,
+                 all->workspace, all->workspace_size, &zero, conv->out,
+                 values + op->out.offset * per_offset);
 }

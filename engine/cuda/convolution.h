@@ -20,12 +20,15 @@ typedef struct {
     cudnnHandle_t handle;
     void *workspace;
     size_t workspace_size;
+    bool half;
     guint count;
     RgConvolution *of_op; /* by the operation's number */
 } RgConvolutions;
 
 /* With `exact` false, products may be rounded to TF32, which is enough for training. */
 RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, bool exact, GError **error);
+/* For tensors and weights that are stored as fp16. Sums are still floats. */
+RgConvolutions *rg_convolutions_new_half(const RgGraph *graph, GError **error);
 void rg_convolutions_free(RgConvolutions *convolutions);
 
 /* Makes the workspace at least this large. */

@@ -258,3 +258,29 @@ void harness_flush(GstHarness *harness)
     g_assert_true(gst_harness_push_event(harness, gst_event_new_flush_stop(TRUE)));
     g_assert_true(gst_harness_push_event(harness, gst_event_new_segment(&segment)));
 }
+
+RegradeStream *cuda_stream_or_skip(void)
+{
+    g_autoptr(RegradeModel) model = regrade_model_load(REGRADE_TASK_ENHANCE, NULL, NULL);
+    g_autoptr(GError) error = NULL;
+    RegradeStream *stream =
+        regrade_stream_new(model, &(RegradeOptions){REGRADE_BACKEND_CUDA}, &error);
+
+    if (!stream) {
+        g_assert_error(error, REGRADE_ERROR, REGRADE_ERROR_NO_GPU);
+        g_test_skip(error->message);
+    }
+    return stream;
+}
+
+RegradeFrame public_frame(const RgFrame *frame, RegradeMatrix matrix, bool limited)
+{
+    const RgPlanes *planes = &frame->planes;
+    return (RegradeFrame){(RegradeFormat)frame->layout,
+                          frame->width,
+                          frame->height,
+                          {planes->data[0], planes->data[1], planes->data[2]},
+                          {planes->stride[0], planes->stride[1], planes->stride[2]},
+                          matrix,
+                          limited ? REGRADE_RANGE_LIMITED : REGRADE_RANGE_FULL};
+}

@@ -1,6 +1,8 @@
 /* Drives elements through GstHarness. */
 #pragma once
 
+#include "engine/regrade.h"
+#include "kernels/layout.h"
 #include "scene.h"
 
 #include <gst/check/gstharness.h>
@@ -48,3 +50,8 @@ int buffer_distance(GstBuffer *a, GstBuffer *b, const GstVideoInfo *info);
 
 /* Every format in the elements' caps, ending in NULL. */
 extern const char *const all_formats[];
+
+/* NULL, and the test is skipped, if there is no GPU. */
+RegradeStream *cuda_stream_or_skip(void);
+
+RegradeFrame public_frame(const RgFrame *frame, RegradeMatrix matrix, bool limited);

@@ -1,0 +1,212 @@
+/* A stream whose model maps pictures to pictures.
+ *
+ * In full mode a runner makes the frame. In grade mode it makes a thumbnail, to which a grade is
+ * fitted. That is smoothed here on the host, and drawn by a plain back end whose own network never
+ * runs. */
+#include "engine/module.h"
+#include "fit.h"
+#include "runner.h"
+
+/* What a graph is built for. */
+typedef struct {
+    int height, width;
+    unsigned orientation;
+    gboolean full, tlsc, self_ensemble;
+} Shape;
+
+typedef struct {
+    RgBackend base;
+    const RegradeModel *model;
+    const RegradeOptions *options;
+    const RegradeSettings *settings;
+    RegradeModel *blank;
+    RgBackend *plain;
+    RgRunnerNew *runner_new;
+
+    Shape shape;
+    RgGraph *graph;
+    RgRunner *runner;
+    bool draws_grade; /* and not the network's own output */
+
+    RgFitter *fitter;
+    RgAnalysis analysis;
+    /* What the analysis takes for a network's memory. */
+    struct {
+        float input[RG_THUMB_CELLS][RG_RUN];
+        RgGrade fitted;
+    } ends;
+    float output[RG_THUMB_CELLS][RG_RUN];
+} PictureBackend;
+
+G_STATIC_ASSERT((int)RG_FEATURES <= RG_RUN);
+
+static RgGraph *build(const RegradeModel *model, Shape shape, GError **error)
+{
+    const RgPictureOptions options = {.tlsc_window = shape.tlsc ? RG_TLSC_WINDOW : 0,
+                                      .self_ensemble = shape.self_ensemble,
+                                      .orientation = shape.orientation};
+    g_autoptr(RgGraph) graph = rg_model_graph(model, shape.height, shape.width, options, error);
+
+    return graph && rg_graph_plan(graph, true, 1, error) ? g_steal_pointer(&graph) : NULL;
+}
+
+static gboolean prepare(PictureBackend *self, Shape shape, GError **error)
+{
+    const bool half = shape.full && g_strcmp0(g_getenv("REGRADE_CUDA_PRECISION"), "fp32");
+
+    shape.self_ensemble = self->settings->self_ensemble;
+    if (self->runner && !memcmp(&shape, &self->shape, sizeof shape))
+        return TRUE;
+    g_clear_pointer(&self->runner, rg_runner_free);
+    g_clear_pointer(&self->graph, rg_graph_free);
+    self->shape = shape;
+    self->graph = build(self->model, shape, error);
+    if (self->graph)
+        self->runner =
+            self->runner_new(self->graph, self->model->weights, half, self->options, error);
+    return self->runner != NULL;
+}
+
+static gboolean fetch_thumbnail(PictureBackend *self, const RgFrame *frame, RgWhere where,
+                                GError **error)
+{
+    RgBackend *plain = self->plain;
+    const RgCues just_look = {.first = true, .hold = true, .smoothing = 1, .forced_class = -1};
+    RgStatus ignored;
+
+    return plain->analyse(plain, frame, where, &just_look, &ignored, error) &&
+           plain->read(plain, offsetof(RgAnalysis, thumbnail), &self->analysis.thumbnail,
+                       sizeof(RgThumbnail), error);
+}
+
+static gboolean predict(PictureBackend *self, GError **error)
+{
+    const RgAnalysis *analysis = &self->analysis;
+
+    memset(self->ends.input, 0, sizeof self->ends.input);
+    for (int cell = 0; cell < RG_THUMB_CELLS; cell++)
+        memcpy(self->ends.input[cell], view_cell(&analysis->view, &analysis->thumbnail, cell),
+               3 * sizeof(float));
+    if (!prepare(self, (Shape){RG_THUMB, RG_THUMB}, error) ||
+        !self->runner->run(self->runner, self->ends.input[0], 1, error) ||
+        !self->runner->read(self->runner, &self->graph->output, self->output[0], error))
+        return FALSE;
+    rg_fit_grade(self->fitter, self->ends.input[0], self->output[0], &self->ends.fitted);
+    return TRUE;
+}
+
+static gboolean follow(PictureBackend *self, const RgCues *cues, GError **error)
+{
+    const RgHeads heads = {RG_HEADS_FITTED, .output = RG_THUMB_CELLS * RG_RUN,
+                           .outputs = RG_GRADE_VALUES};
+    const RgMemory ends = {(float *)&self->ends, NULL, 1};
+
+    rg_analysis_watch(&self->analysis, cues);
+    if (self->analysis.status.needs_network) {
+        rg_analysis_prepare(&self->analysis, &heads, &ends); /* finds the view */
+        if (!predict(self, error))
+            return FALSE;
+        rg_analysis_absorb(&self->analysis, &heads, &ends);
+    }
+    return self->plain->write(self->plain, offsetof(RgAnalysis, RG_SHOWN), &self->analysis.RG_SHOWN,
+                              sizeof self->analysis.RG_SHOWN, error);
+}
+
+static gboolean analyse(RgBackend *base, const RgFrame *frame, RgWhere where, const RgCues *cues,
+                        RgStatus *status, GError **error)
+{
+    PictureBackend *self = (PictureBackend *)base;
+
+    self->draws_grade = self->settings->mode == REGRADE_MODE_GRADE;
+    if (!self->draws_grade) {
+        memset(&self->analysis.RG_SHOWN, 0, sizeof self->analysis.RG_SHOWN);
+        self->analysis.cues = *cues;
+        self->analysis.status = (RgStatus){.stages = RG_STAGE_ANY};
+    } else if ((where.on_device && !fetch_thumbnail(self, frame, where, error)) ||
+               !follow(self, cues, error)) {
+        return FALSE;
+    }
+    *status = self->analysis.status;
+    if (self->model->architecture->task == REGRADE_TASK_UNFILTER)
+        status->look_class = CAIR_UNKNOWN;
+    return TRUE;
+}
+
+static gboolean render(RgBackend *base, RgRenderJob *job, RgWhere where, int threads,
+                       GError **error)
+{
+    PictureBackend *self = (PictureBackend *)base;
+    const Shape shape = {job->in.height, job->in.width, self->analysis.cues.orientation, TRUE,
+                         self->settings->tlsc};
+
+    if (self->draws_grade)
+        return self->plain->render(self->plain, job, where, threads, error);
+    return prepare(self, shape, error) &&
+           self->runner->render(self->runner, job, where, threads, error);
+}
+
+static gboolean read_state(RgBackend *base, size_t offset, void *to, size_t size,
+                           G_GNUC_UNUSED GError **error)
+{
+    memcpy(to, (char *)&((PictureBackend *)base)->analysis + offset, size);
+    return TRUE;
+}
+
+/* The stream writes only to put its caller's grade in place of the network's. */
+static gboolean write_state(RgBackend *base, size_t offset, const void *from, size_t size,
+                            GError **error)
+{
+    PictureBackend *self = (PictureBackend *)base;
+
+    self->draws_grade = true;
+    memcpy((char *)&self->analysis + offset, from, size);
+    return self->plain->write(self->plain, offset, from, size, error);
+}
+
+static RegradePinner *pinner_new(RgBackend *base)
+{
+    RgBackend *plain = ((PictureBackend *)base)->plain;
+    return plain->pinner_new(plain);
+}
+
+static void backend_free(RgBackend *base)
+{
+    PictureBackend *self = (PictureBackend *)base;
+
+    g_clear_pointer(&self->runner, rg_runner_free);
+    g_clear_pointer(&self->graph, rg_graph_free);
+    if (self->plain)
+        self->plain->free(self->plain);
+    regrade_model_unref(self->blank);
+    rg_fitter_free(self->fitter);
+    g_free(self);
+}
+
+RgBackend *rg_picture_backend_new(const RegradeModel *model, const RegradeOptions *options,
+                                  const RegradeSettings *settings, RgBackendNew *plain,
+                                  GError **error)
+{
+    PictureBackend *self = g_new0(PictureBackend, 1);
+
+    self->base = (RgBackend){&self->analysis.thumbnail,
+                             analyse,
+                             render,
+                             read_state,
+                             write_state,
+                             pinner_new,
+                             backend_free};
+    self->model = model;
+    self->options = options;
+    self->settings = settings;
+    self->fitter = rg_fitter_new();
+    self->blank =
+        rg_model_new(rg_architecture("lpf-video"), (const char *const[]){NULL}, FALSE, NULL);
+    self->runner_new = rg_cpu_runner_new;
+    if (plain != rg_cpu_backend_new)
+        *(void **)&self->runner_new = rg_module_symbol("regrade-cuda", "rg_cuda_runner_new", error);
+    self->plain = self->runner_new ? plain(self->blank, options, error) : NULL;
+    if (self->plain)
+        return &self->base;
+    backend_free(&self->base);
+    return NULL;
+}

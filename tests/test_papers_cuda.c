@@ -1,0 +1,125 @@
+/* The papers' networks on CUDA against the CPU. Without a GPU all of this is skipped. */
+#include "engine/module.h"
+#include "support/harness.h"
+#include "support/networks.h"
+
+enum { HEIGHT = 71, WIDTH = 87 };
+
+static RgRunner *cuda_runner(const RgGraph *graph, float *weights)
+{
+    g_autoptr(GError) error = NULL;
+    RgRunnerNew *constructor = NULL;
+
+    *(void **)&constructor = rg_module_symbol("regrade-cuda", "rg_cuda_runner_new", &error);
+    RgRunner *runner =
+        constructor ? constructor(graph, weights, false, &(RegradeOptions){0}, &error) : NULL;
+    g_assert_no_error(error);
+    return runner;
+}
+
+static bool has_gpu_or_skip(void)
+{
+    /* It keeps the context alive, which saves making that anew for each test. */
+    static RegradeStream *kept;
+
+    if (!kept)
+        kept = cuda_stream_or_skip();
+    return kept != NULL;
+}
+
+/* The CPU's tensors match the authors' to within 2e-5. */
+static void test_every_tensor_in_fp32(const void *architecture)
+{
+    static float input[HEIGHT * WIDTH][RG_RUN];
+    if (!has_gpu_or_skip())
+        return;
+    g_autoptr(RegradeModel) model = scrambled_model(architecture);
+    g_autoptr(RgGraph) graph =
+        planned_graph(model, HEIGHT, WIDTH, (RgPictureOptions){.tlsc_window = 40}, false);
+    g_autoptr(RgRunner) gpu = cuda_runner(graph, model->weights);
+    g_autoptr(RgRunner) cpu = rg_cpu_runner_new(graph, model->weights, false, NULL, NULL);
+    g_autoptr(GRand) rng = g_rand_new_with_seed(1);
+    double worst = 0;
+
+    for (int i = 0; i < HEIGHT * WIDTH * 3; i++)
+        input[i / 3][i % 3] = (float)g_rand_double(rng);
+    g_assert_true(cpu->run(cpu, input[0], 1, NULL) && gpu->run(gpu, input[0], 1, NULL));
+    for (guint i = 0; i < graph->ops->len; i++) {
+        const RgOp *op = rg_graph_op(graph, i);
+        g_autofree float *expected = tensor_values(cpu, &op->out),
+                         *found = tensor_values(gpu, &op->out);
+
+        for (gsize j = 0; j < rg_tensor_bytes(&op->out) / sizeof(float); j++) {
+            if (!(fabsf(found[j] - expected[j]) < 8e-5f))
+                g_error("Operation %u, of kind %d, gives %g for %g", i, op->kind, found[j],
+                        expected[j]);
+            worst = fmax(worst, fabsf(found[j] - expected[j]));
+        }
+    }
+    g_test_message("the largest difference is %.1e", worst);
+}
+
+static void compare_elements(const char *architecture, const char *settings, const char *format,
+                             bool on_device)
+{
+    const GstVideoInfo info = video_info(format, 418, 90, NULL);
+    g_autoptr(RegradeModel) model = scrambled_model(architecture);
+    g_autofree char *path = model_file(architecture, model);
+    g_autofree char *element = g_strdup_printf(
+        "%s model=%s %s",
+        model->architecture->task == REGRADE_TASK_ENHANCE ? "lpfenhance" : "cairunfilter", path,
+        settings);
+    g_autofree char *on_cpu = g_strconcat(element, " backend=cpu", NULL);
+    g_autofree char *on_gpu =
+        on_device ? g_strconcat("cudaupload ! capsfilter caps=video/x-raw(memory:CUDAMemory) ! ",
+                                element, " ! cudadownload ! capsfilter caps=video/x-raw", NULL)
+                  : g_strconcat(element, " backend=cuda", NULL);
+    g_autoptr(GstBuffer) in = dim_buffer(&info, 1), expected = process_once(on_cpu, &info, in),
+                         found = process_once(on_gpu, &info, in);
+    g_autoptr(Picture) given = picture_from_buffer(in, &info),
+                       a = picture_from_buffer(expected, &info),
+                       b = picture_from_buffer(found, &info);
+
+    g_test_message("%.1f dB", picture_psnr(a, b));
+    g_assert_cmpfloat(picture_psnr(a, given), <, 35);
+    g_assert_cmpfloat(picture_psnr(a, b), >, 48);
+}
+
+static void test_full_in_fp16(const void *architecture)
+{
+    if (has_gpu_or_skip())
+        compare_elements(architecture, "mode=full", "RGBA", false);
+}
+
+static void test_self_ensemble(void)
+{
+    if (has_gpu_or_skip())
+        compare_elements("cair-m", "mode=full self-ensemble=true tlsc=false", "P010_10LE", false);
+}
+
+static void test_cuda_memory(const void *mode)
+{
+    g_autoptr(GstElementFactory) factory = gst_element_factory_find("cudaupload");
+
+    if (!factory)
+        g_test_skip("there is no cudaupload");
+    else if (has_gpu_or_skip())
+        compare_elements("deeplpf", mode, "NV12", true);
+}
+
+int main(int argc, char **argv)
+{
+    static const char *const networks[] = {"deeplpf", "cair-s", "cair-m"};
+
+    harness_init(&argc, &argv);
+    for (gsize i = 0; i < G_N_ELEMENTS(networks); i++) {
+        g_test_add_data_func(RG_NAME("/papers-cuda/fp32/%s", networks[i]), networks[i],
+                             test_every_tensor_in_fp32);
+        g_test_add_data_func(RG_NAME("/papers-cuda/fp16/%s", networks[i]), networks[i],
+                             test_full_in_fp16);
+    }
+    g_test_add_func("/papers-cuda/self-ensemble", test_self_ensemble);
+    g_test_add_data_func("/papers-cuda/cuda-memory/full", "mode=full", test_cuda_memory);
+    g_test_add_data_func("/papers-cuda/cuda-memory/grade", "mode=grade", test_cuda_memory);
+    return harness_run();
+}
