@@ -71,6 +71,12 @@ static inline const RgParameter *rg_graph_parameter(const RgGraph *graph, guint 
     return &g_array_index(graph->parameters, RgParameter, index);
 }
 
+/* Where a parameter that the graph has lies among the weights. */
+static inline int rg_graph_offset(const RgGraph *graph, const char *name)
+{
+    return GPOINTER_TO_INT(g_hash_table_lookup(graph->offsets, name));
+}
+
 /* Adds LAYER.PART to the weights, unless it is there already, and returns its offset. Its count
  * may be left out if it is not packed. */
 int rg_graph_add_parameter(RgGraph *graph, const char *layer, const char *part,

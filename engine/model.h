@@ -36,6 +36,7 @@ RegradeModel *rg_model_new_designed(const RgArchitecture *architecture, const ch
                                     RgLpfDesign design, GError **error);
 RegradeModel *rg_model_parse(RegradeTask task, GBytes *bytes, GError **error);
 RegradeModel *rg_model_open(RegradeTask task, const char *path, GError **error);
+RegradeModel *rg_model_built_in(RegradeTask task, GError **error);
 gboolean rg_model_read_weights(RegradeModel *model, const RgTensorFile *file, GError **error);
 void rg_model_write(const RegradeModel *model, RgTensorWriter *writer);
 

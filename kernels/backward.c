@@ -1,12 +1,20 @@
 #include "backward.h"
 #include "backward_cpu.h"
 #include "per_target.h"
+#include "picture/backward.h"
 
 PER_TARGET void rg_backward_cpu(const RgOp *op, const RgMemory *memory, const RgMemory *grads)
 {
     const RgOp own = *op;
-    for (int pixel = 0; pixel < memory->batch * rg_pixels(&own.out); pixel++)
-        rg_backward(&own, memory, grads, pixel);
+    const int pixels = rg_is_bare_product(op) ? 0 : memory->batch * rg_pixels(&own.out);
+
+    if (rg_is_picture_op(op)) {
+        for (int pixel = 0; pixel < pixels; pixel++)
+            rg_picture_backward(&own, memory, grads, pixel);
+    } else {
+        for (int pixel = 0; pixel < pixels; pixel++)
+            rg_backward(&own, memory, grads, pixel);
+    }
 }
 
 PER_TARGET void rg_scatter_patches(const RgOp *op, const RgMemory *grads, const float *patches)

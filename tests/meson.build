@@ -8,6 +8,9 @@ support = declare_dependency(
   sources: get_option('b_sanitize').contains('thread') ? files('support/tsan.c') : [],
 )
 
+slopes = declare_dependency(sources: files('support/slopes.c'), dependencies: train)
+runs_trainer = declare_dependency(sources: files('support/trainer.c'), dependencies: train)
+
 subdir('faulty')
 test_args = [
   '-DFAULTY_FOLDER="@0@"'.format(meson.current_build_dir() / 'faulty'),
@@ -42,14 +45,16 @@ foreach name, test : {
   'fit': {'suite': 'kernels', 'uses': train},
   'formats': {'suite': 'portable'},
   'golden': {'suite': 'kernels'},
-  'gradients': {'suite': ['portable', 'kernels'], 'uses': train},
+  'gradients': {'suite': ['portable', 'kernels'], 'uses': slopes},
   'live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},
   'papers': {},
   'papers-cuda': {},
+  'picture-gradients': {'suite': 'kernels', 'uses': slopes},
   'render': {'suite': ['portable', 'kernels']},
   'steady': {'suite': 'kernels'},
   'stress': {'suite': 'threads'},
-  'trainer': {'uses': train},
+  'trainer': {'uses': runs_trainer},
+  'trainer-pairs': {'uses': runs_trainer},
 }
   program = executable('test-' + name, 'test_@0@.c'.format(name.underscorify()), c_args: test_args,
     dependencies: [support, test.get('uses', [])])

@@ -8,23 +8,6 @@
 
 #define ENOUGH_DECIBELS 35
 
-/* A look at any place, which runs from 0 to 1. Its mask is interpolated, as the app's was smooth.
- */
-static Colour with_look(const Look *look, Colour colour, float x, float y)
-{
-    const CubePlace place = cube_place(look->centre->side, colour);
-    const float column = rg_clamp(x * RG_THUMB - 0.5f, 0, RG_THUMB - 1.001f);
-    const float row = rg_clamp(y * RG_THUMB - 0.5f, 0, RG_THUMB - 1.001f);
-    const float *mask = &look->mask[(int)row * RG_THUMB + (int)column],
-                dx = column - floorf(column);
-    const float edge = rg_lerp(rg_lerp(mask[0], mask[1], dx),
-                               rg_lerp(mask[RG_THUMB], mask[RG_THUMB + 1], dx), row - floorf(row));
-    const Colour centre = cube_look_up(look->centre, &place);
-
-    return colour_clamp(look->edge ? centre + (cube_look_up(look->edge, &place) - centre) * edge
-                                   : centre);
-}
-
 static RgGrade fit(RgFitter *fitter, const Photo *photo, const Look *look)
 {
     static float before[RG_THUMB_CELLS][RG_RUN], after[RG_THUMB_CELLS][RG_RUN];
@@ -41,8 +24,8 @@ static RgGrade fit(RgFitter *fitter, const Photo *photo, const Look *look)
         const float *rgb = memcpy(before[cell], thumbnail.rgb[cell], sizeof thumbnail.rgb[cell]);
         const int column = cell % RG_THUMB, row = cell / RG_THUMB;
         const Colour result =
-            with_look(look, (Colour){rgb[0], rgb[1], rgb[2]}, ((float)column + 0.5f) / RG_THUMB,
-                      ((float)row + 0.5f) / RG_THUMB);
+            look_at(look, (Colour){rgb[0], rgb[1], rgb[2]}, ((float)column + 0.5f) / RG_THUMB,
+                    ((float)row + 0.5f) / RG_THUMB);
         memcpy(after[cell], &result, sizeof result);
     }
     rg_fit_grade(fitter, before[0], after[0], &grade);
@@ -59,8 +42,7 @@ static double fitted_decibels(RgFitter *fitter, const Photo *photo, const Look *
         const int column = pixel % photo->width, row = pixel / photo->width;
         const float x = ((float)column + 0.5f) / (float)photo->width,
                     y = ((float)row + 0.5f) / (float)photo->height;
-        const Colour in = (Colour){rgb[0], rgb[1], rgb[2]} / 255,
-                     wanted = with_look(look, in, x, y);
+        const Colour in = (Colour){rgb[0], rgb[1], rgb[2]} / 255, wanted = look_at(look, in, x, y);
         RgTrace trace;
 
         rg_trace(&trace, &grade, (const float[]){in[0], in[1], in[2]}, x, y);

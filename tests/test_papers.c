@@ -235,7 +235,7 @@ static void test_checkpoint_is_recognised(void)
 
 static float *weight_named(const RegradeModel *model, const char *name)
 {
-    return model->weights + GPOINTER_TO_INT(g_hash_table_lookup(model->graph->offsets, name));
+    return model->weights + rg_graph_offset(model->graph, name);
 }
 
 /* The last network is told S's and then M's result, as B, G, R from 0 to 255. */

@@ -2,8 +2,7 @@
 #include "engine/train/cube.h"
 #include "support/files.h"
 #include "support/harness.h"
-
-#include <gdk-pixbuf/gdk-pixbuf.h>
+#include "support/trainer.h"
 
 /* Lifts red and takes blue down. */
 #define WARM_ENTRIES                                                                               \
@@ -16,47 +15,10 @@ static void write_photos(void)
         g_autoptr(Picture) picture = scene_new(64, 48, i, 1);
         g_autofree char *name =
             g_strdup_printf("photos/%s/%u.%s", i % 2 ? "odd" : "even", i, i % 3 ? "png" : "PNG");
-        g_autofree char *path = temporary_path(name);
-        g_autoptr(GdkPixbuf) image = gdk_pixbuf_new_from_data(picture->rgba[0], GDK_COLORSPACE_RGB,
-                                                              TRUE, 8, 64, 48, 64 * 4, NULL, NULL);
-
-        for (int pixel = 0; pixel < 64 * 48; pixel++)
-            picture->rgba[pixel][3] = 255;
-        g_assert_true(gdk_pixbuf_save(image, path, "png", NULL, NULL));
+        save_photo(name, picture);
     }
     g_free(temporary_file("photos/notes.txt", "not a photo", -1));
     g_free(temporary_file("Warm Day.cube", WARM_CUBE, -1));
-}
-
-/* Runs in the test's folder. Returns what it said on failing, or NULL. */
-static char *train(const char *arguments)
-{
-    g_autofree char *folder = temporary_path("."), *out = NULL, *errors = NULL;
-    g_auto(GStrv) words = NULL;
-    g_autoptr(GStrvBuilder) command = g_strv_builder_new();
-    int status = 0;
-
-    g_assert_true(g_shell_parse_argv(arguments, NULL, &words, NULL));
-    g_strv_builder_add(command, TRAINER);
-    g_strv_builder_addv(command, (const char **)words);
-    g_auto(GStrv) argv = g_strv_builder_end(command);
-    g_assert_true(g_spawn_sync(folder, argv, NULL, 0, NULL, NULL, &out, &errors, &status, NULL));
-    g_assert_true(status || strstr(out, "left | validation"));
-    return status ? g_steal_pointer(&errors) : NULL;
-}
-
-static void assert_refused(const char *arguments, const char *cause)
-{
-    g_autofree char *error = train(arguments);
-
-    if (!error || !strstr(error, cause))
-        g_error("Expected \"%s\", not: %s", cause, error);
-}
-
-static GBytes *contents(const char *name)
-{
-    g_autofree char *path = temporary_path(name);
-    return rg_tensor_file_load(path, NULL);
 }
 
 #define SHORT_RUN "lpf-video -p photos --steps 6 --batch 8 --threads 2 "

@@ -43,7 +43,7 @@ static gboolean backward(Learner *base, float *weight_grads, G_GNUC_UNUSED GErro
 
     self->grads.weights = weight_grads;
     memset(self->grads.values, 0, (size_t)(base->output_grad - self->grads.values) * sizeof(float));
-    for (guint i = graph->ops->len; i--;) {
+    for (guint i = graph->ops->len; i-- > graph->frozen_ops;) {
         const RgOp *op = rg_graph_op(graph, i);
         rg_backward_cpu(op, &self->network->memory, &self->grads);
         if (op->kind == RG_OP_CONV)

@@ -1,7 +1,9 @@
 /* Each pass is one CUDA graph, with its copies from and to pinned memory. */
 #include "engine/cuda/network.h"
+#include "engine/cuda/picture.h"
 #include "engine/embed.h"
 #include "fatbins-stamp.h"
+#include "kernels/picture/forward.h"
 #include "learner.h"
 
 #include <string.h>
@@ -20,9 +22,12 @@ typedef struct {
     RgContext context;
     RgNetworkKernels kernels;
     CUmodule backward_module;
-    CUfunction backward;
-    RgCudaNetwork *network;
-    Algorithms *algorithms; /* by the operation's number */
+    CUfunction backward, picture_backward;
+    RgCudaNetwork *network; /* or else */
+    RgCudaPicture *picture;
+    RgMemory memory;              /* that one's */
+    RgConvolutions *convolutions; /* likewise */
+    Algorithms *algorithms;       /* by the operation's number */
     float *device_weights;
     RgMemory grads;
     float *parcel; /* pinned: the weights on their way up, then their gradients on the way down */
@@ -50,21 +55,22 @@ static gboolean enqueue_forward(void *data, CUstream stream, GError **error)
 {
     CudaLearner *self = data;
     const RgTensor *input = &self->graph->input, *output = &self->graph->output;
-    const RgMemory *memory = &self->network->memory;
+    const RgMemory *memory = &self->memory;
 
     return copy(memory->weights, self->parcel, weight_bytes(self), stream, error) &&
            copy(rg_pixel(memory, input, 0), self->base.input, tensor_bytes(self, input), stream,
                 error) &&
-           rg_cuda_network_forward(self->network, stream, error) &&
+           (self->picture ? rg_cuda_picture_forward(self->picture, stream, error)
+                          : rg_cuda_network_forward(self->network, stream, error)) &&
            copy(self->base.output, rg_pixel(memory, output, 0), tensor_bytes(self, output), stream,
                 error);
 }
 
 static gboolean products_backward(CudaLearner *self, guint index, CUstream stream, GError **error)
 {
-    const RgConvolutions *all = self->network->convolutions;
+    const RgConvolutions *all = self->convolutions;
     const RgConvolution *conv = &all->of_op[index];
-    const RgMemory *memory = &self->network->memory;
+    const RgMemory *memory = &self->memory;
     const RgOp *op = rg_graph_op(self->graph, index);
     const float *grad = rg_pixel(&self->grads, &op->out, 0), one = 1, zero = 0;
 
@@ -80,6 +86,17 @@ static gboolean products_backward(CudaLearner *self, guint index, CUstream strea
                   conv->in, rg_pixel(&self->grads, &op->in[0], 0)));
 }
 
+static gboolean launch_backward(CudaLearner *self, RgOp op, CUstream stream, GError **error)
+{
+    int pixels = self->base.batch * rg_pixels(&op.out);
+
+    if (rg_is_picture_op(&op))
+        return RG_LAUNCH_TEAMS(self->picture_backward, pixels, op.out.channels, stream, &op,
+                               &self->memory, &self->grads, &pixels);
+    return rg_is_bare_product(&op) || RG_LAUNCH(self->backward, pixels, rg_op_threads(&op), stream,
+                                                &op, &self->memory, &self->grads);
+}
+
 static gboolean enqueue_backward(void *data, CUstream stream, GError **error)
 {
     CudaLearner *self = data;
@@ -91,11 +108,10 @@ static gboolean enqueue_backward(void *data, CUstream stream, GError **error)
         copy(rg_pixel(&self->grads, &graph->output, 0), self->base.output_grad,
              tensor_bytes(self, &graph->output), stream, error);
 
-    for (guint i = graph->ops->len; fine && i--;) {
-        RgOp op = *rg_graph_op(graph, i);
-        fine = RG_LAUNCH(self->backward, self->base.batch * rg_pixels(&op.out), rg_op_threads(&op),
-                         stream, &op, &self->network->memory, &self->grads) &&
-               (op.kind != RG_OP_CONV || products_backward(self, i, stream, error));
+    for (guint i = graph->ops->len; fine && i-- > graph->frozen_ops;) {
+        const RgOp *op = rg_graph_op(graph, i);
+        fine = launch_backward(self, *op, stream, error) &&
+               (op->kind != RG_OP_CONV || products_backward(self, i, stream, error));
     }
     return fine && copy(self->parcel, self->grads.weights, weight_bytes(self), stream, error);
 }
@@ -155,6 +171,8 @@ static gboolean allocate(CudaLearner *self, GError **error)
     return rg_network_kernels_load(&self->kernels, error) &&
            rg_kernel_load(&self->backward_module, rg_backward_fatbin, "backward", &self->backward,
                           error) &&
+           rg_kernel_load(&self->backward_module, rg_backward_fatbin, "picture_backward",
+                          &self->picture_backward, error) &&
            rg_device_alloc(&self->device_weights, weight_bytes(self), error) &&
            rg_device_alloc(&self->grads.weights, weight_bytes(self), error) &&
            rg_device_alloc(&self->grads.values,
@@ -172,11 +190,17 @@ static gboolean prepare(CudaLearner *self, GError **error)
 
     if (!allocate(self, error))
         return FALSE;
-    self->network = rg_cuda_network_new(self->graph, &self->kernels, self->device_weights,
-                                        self->base.batch, true, error);
-    if (!self->network)
+    if (self->graph->of_pictures)
+        self->picture = rg_cuda_picture_new(self->graph, self->device_weights, self->base.batch,
+                                            RG_TF32, error);
+    else
+        self->network = rg_cuda_network_new(self->graph, &self->kernels, self->device_weights,
+                                            self->base.batch, true, error);
+    if (!self->network && !self->picture)
         return FALSE;
-    RgConvolutions *all = self->network->convolutions;
+    self->memory = self->picture ? self->picture->memory : self->network->memory;
+    RgConvolutions *all = self->convolutions =
+        self->picture ? self->picture->convolutions : self->network->convolutions;
     for (guint i = 0; i < all->count; i++)
         if (all->of_op[i].convolution &&
             !choose_algorithms(all, &all->of_op[i], &self->algorithms[i], error))
@@ -200,6 +224,7 @@ static void release(CudaLearner *self)
     g_clear_pointer(&self->backward_pass, cuGraphExecDestroy);
     g_clear_pointer(&self->stream, cuStreamDestroy);
     g_clear_pointer(&self->network, rg_cuda_network_free);
+    g_clear_pointer(&self->picture, rg_cuda_picture_free);
     g_clear_pointer(&self->kernels.module, cuModuleUnload);
     g_clear_pointer(&self->backward_module, cuModuleUnload);
     for (gsize i = 0; i < G_N_ELEMENTS(pinned); i++)

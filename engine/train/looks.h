@@ -26,3 +26,6 @@ static inline Colour look_colour(const Look *look, Colour colour, int cell)
 }
 
 void look_apply(const Look *look, Canvas *canvas, float strength);
+
+/* The look at one place, from 0 to 1 across a picture that is finer than the mask. */
+Colour look_at(const Look *look, Colour colour, float x, float y);

@@ -17,6 +17,19 @@ typedef void Loss(const RegradeModel *model, const Sample *sample, const float *
                   float *output_grad, float *weight_grads, Score *score);
 Loss lpf_loss, cair_loss;
 
+/* The same for a picture network, whose output and target have a run for each of side x side
+ * pixels. CAIR's loss is the PSNR; DeepLPF's is the distance in Lab plus MS-SSIM. */
+typedef void PictureLoss(const float *output, const float *target, int side, float *output_grad,
+                         Score *score);
+PictureLoss psnr_loss, lab_loss;
+
+/* The latter, with other weights than the authors'. */
+typedef struct {
+    float distance, structure;
+} LabWeights;
+void lab_and_ms_ssim(const float *output, const float *target, int side, LabWeights weights,
+                     float *output_grad, Score *score);
+
 /* Two views of one picture, with other clutter, should get the same answer. Adds the loss of their
  * disagreement to the score, and its gradients to theirs. */
 void twin_loss(const RgHeads *heads, const float *outputs, float *output_grads, Score *score);

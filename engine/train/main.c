@@ -1,219 +1,209 @@
-/* regrade-train: trains a model from a folder of good photos. */
+/* regrade-train: trains a model from good photos, or from pairs of before and after. */
 #include "engine/module.h"
 #include "progress.h"
+#include "sheet.h"
+#include "start.h"
 #include "trainer.h"
 
 #include <glib/gstdio.h>
 #include <locale.h>
+#include <unistd.h>
 
 enum {
-    REPORTS = 10,
     CHECKPOINT_SECONDS = 60,
     VALIDATION_SAMPLES = 4096,
-    MAX_BATCH = 4096,
+    VALIDATION_PICTURES = 16,
+    SHEET_COLUMNS = 8,
     CPU_AT_ONCE = 4, /* more would not fit the cache */
     CUDA_AT_ONCE = 64,
+    THUMBNAIL_PHOTO_SIDE = 256, /* the short side that photos are kept at, for a video model */
+    CROPPED_PHOTO_SIDE = 512,   /* and at least, for CAIR */
 };
 
-static struct {
-    char *photos, *as_is, *looks, *from, *output;
-    int steps, batch, seed, threads, stop_after;
-    double rate, decay;
-    gboolean cuda, global_only, force;
-} options = {.steps = 8000, .batch = 64, .seed = 1, .rate = 2e-3, .decay = 0.05};
+typedef struct {
+    const Options *options;
+    Optimiser *optimiser;
+    Trainer *trainer;
+    char *recipe, *checkpoint, *log, *sheet;
+} Run;
 
-static const GOptionEntry entries[] = {
-    {"photos", 'p', 0, G_OPTION_ARG_FILENAME, &options.photos,
-     "Good JPEG and PNG photos, in and below this folder", "FOLDER"},
-    {"output", 'o', 0, G_OPTION_ARG_FILENAME, &options.output,
-     "The model to write; FILE.checkpoint resumes a broken run", "FILE"},
-    {"looks", 'l', 0, G_OPTION_ARG_FILENAME, &options.looks,
-     "cair-video: a .cube file, a Hald image or a folder of looks", "PATH"},
-    {"as-is", 0, 0, G_OPTION_ARG_FILENAME, &options.as_is,
-     "lpf-video: those of the photos that need no polish, such as portraits", "FOLDER"},
-    {"global-only", 0, 0, G_OPTION_ARG_NONE, &options.global_only,
-     "lpf-video: leave out the local filters", NULL},
-    {"from", 0, 0, G_OPTION_ARG_FILENAME, &options.from, "Start from this model's weights", "FILE"},
-    {"steps", 0, 0, G_OPTION_ARG_INT, &options.steps, "Steps in all (8000)", "N"},
-    {"batch", 0, 0, G_OPTION_ARG_INT, &options.batch, "Samples per step (64)", "N"},
-    {"rate", 0, 0, G_OPTION_ARG_DOUBLE, &options.rate, "Peak learning rate (0.002)", "X"},
-    {"decay", 0, 0, G_OPTION_ARG_DOUBLE, &options.decay, "Weight decay (0.05)", "X"},
-    {"seed", 0, 0, G_OPTION_ARG_INT, &options.seed, "Seed of all that is random (1)", "N"},
-    {"threads", 0, 0, G_OPTION_ARG_INT, &options.threads, "Threads (one per core)", "N"},
-    {"cuda", 0, 0, G_OPTION_ARG_NONE, &options.cuda, "Run the network on the GPU", NULL},
-    {"stop-after", 0, 0, G_OPTION_ARG_INT, &options.stop_after,
-     "Write a checkpoint after this step, and stop", "N"},
-    {"force", 'f', 0, G_OPTION_ARG_NONE, &options.force, "Overwrite the output", NULL},
-    G_OPTION_ENTRY_NULL,
-};
-
-static const char *option_fault(const RgArchitecture *architecture)
+static void run_clear(Run *run)
 {
-    if (!architecture)
-        return "name one architecture: lpf-video or cair-video";
-    if (!options.photos || !options.output)
-        return "--photos and --output are needed";
-    if ((architecture->heads == RG_HEADS_CAIR) != (options.looks != NULL))
-        return "cair-video needs --looks, and lpf-video takes none";
-    if (options.steps < 1 || options.batch < 1 || options.batch > MAX_BATCH)
-        return "--steps must be 1 or more, and --batch from 1 to 4096";
-    if (options.threads < 0 || options.threads > 1024)
-        return "--threads must be from 1 to 1024";
-    if (!(options.rate > 0 && options.rate < 1 && options.decay >= 0 && options.decay < 10))
-        return "--rate must be between 0 and 1, and --decay from 0 to below 10";
-    if (!options.force && g_file_test(options.output, G_FILE_TEST_EXISTS))
-        return "the output exists; --force overwrites it";
-    return NULL;
+    g_clear_pointer(&run->trainer, trainer_free);
+    g_clear_pointer(&run->optimiser, optimiser_free);
+    g_free(run->recipe);
+    g_free(run->checkpoint);
+    g_free(run->log);
+    g_free(run->sheet);
 }
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-/* A look's field starts from the mask that the look is applied with. */
-static void seed_masks(RegradeModel *model, const GPtrArray *looks)
+static gboolean report(const Run *run, const Progress *progress, int period, const Score *training,
+                       GError **error)
 {
-    CairLook *inverses = (CairLook *)(model->weights + model->heads.looks);
-
-    for (guint i = 0; i < looks->len; i++) {
-        const Look *look = looks->pdata[i];
-        for (int node = 0; node < RG_NODES; node++) {
-            const int x = node % RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
-            const int y = node / RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
-            const float edge = look->mask[y * RG_THUMB + x];
-            inverses[i].mask[0][node] = edge;
-            inverses[i].mask[1][node] = 4 * edge * (1 - edge);
-        }
-    }
-}
-
-static RegradeModel *first_model(const RgArchitecture *architecture, const GPtrArray *looks,
-                                 GError **error)
-{
-    const guint count = looks ? looks->len : 0;
-    g_autofree const char **names = g_new0(const char *, count + 1);
-
-    for (guint i = 0; i < count; i++)
-        names[i] = ((const Look *)looks->pdata[i])->name;
-    if (options.from) {
-        g_autoptr(RegradeModel) model = rg_model_open(architecture->task, options.from, error);
-        if (model && !g_strv_equal(regrade_model_looks(model), names)) {
-            g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_MODEL, "%s knows other looks than %s",
-                        options.from, options.looks);
-            return NULL;
-        }
-        return g_steal_pointer(&model);
-    }
-    RegradeModel *model = rg_model_new(architecture, names, !options.global_only, error);
-    if (model)
-        weights_fill(model, (guint32)options.seed);
-    if (model && looks)
-        seed_masks(model, looks);
-    return model;
-}
-
-static gboolean run_steps(Trainer *trainer, Optimiser *optimiser, const char *recipe,
-                          const char *checkpoint, GError **error)
-{
-    Progress progress = progress_start(optimiser->step, options.steps, options.batch);
-    const int end = options.stop_after > 0 ? MIN(options.stop_after, options.steps) : options.steps;
-    const int period = (options.steps + REPORTS - 1) / REPORTS;
+    const Optimiser *optimiser = run->optimiser;
     /* Validating should not take longer than the training in between. */
-    const int validation_samples =
-        (int)MIN(VALIDATION_SAMPLES, (gint64)period * options.batch / 4 + 1);
+    const int samples =
+        optimiser->model->graph->of_pictures
+            ? VALIDATION_PICTURES
+            : (int)MIN(VALIDATION_SAMPLES, (gint64)period * run->options->batch / 4 + 1);
+    g_autoptr(GPtrArray) photos = g_ptr_array_new_with_free_func((GDestroyNotify)photo_free);
+    Score validation = {0};
+
+    if (!trainer_validate(run->trainer, samples, &validation, error))
+        return FALSE;
+    progress_report(progress, optimiser->step, training, &validation);
+    for (int i = 0; i < SHEET_COLUMNS; i++)
+        if (!trainer_show(run->trainer, i, photos, error))
+            return FALSE;
+    return sheet_save(photos, run->sheet, error) &&
+           log_add(run->log, optimiser->step, optimiser_rate(optimiser), training, &validation,
+                   error);
+}
+
+static gboolean run_steps(const Run *run, GError **error)
+{
+    const Options *options = run->options;
+    const Optimiser *optimiser = run->optimiser;
+    const int steps = options->schedule.steps, period = (steps - 1) / options->reports + 1;
+    const int end = options->stop_after > 0 ? MIN(options->stop_after, steps) : steps;
+    Progress progress = progress_start(optimiser->step, steps, options->batch);
     g_autoptr(GTimer) since_saved = g_timer_new();
     Score training = {0};
 
     while (optimiser->step < end) {
-        if (!trainer_step(trainer, &training, error))
+        if (!trainer_step(run->trainer, &training, error))
             return FALSE;
         progress_show(&progress, optimiser->step, &training);
         if (optimiser->step % period == 0 || optimiser->step == end) {
-            Score validation = {0};
-            if (!trainer_validate(trainer, validation_samples, &validation, error))
+            if (!report(run, &progress, period, &training, error))
                 return FALSE;
-            progress_report(&progress, optimiser->step, &training, &validation);
             training = (Score){0};
         } else if (g_timer_elapsed(since_saved, NULL) < CHECKPOINT_SECONDS) {
             continue;
         }
-        if (!checkpoint_save(optimiser, recipe, checkpoint, error))
+        if (!checkpoint_save(optimiser, run->recipe, run->checkpoint, error))
             return FALSE;
         g_timer_start(since_saved);
     }
     return TRUE;
 }
 
-static gboolean finish(const RegradeModel *model, const char *recipe, const char *checkpoint,
-                       GError **error)
+static gboolean finish(const Run *run, GError **error)
 {
     g_autoptr(RgTensorWriter) writer = rg_tensor_writer_new();
 
-    rg_model_write(model, writer);
-    rg_tensor_writer_set_metadata(writer, "regrade.recipe", recipe);
-    if (!rg_tensor_writer_save(writer, options.output, error))
+    rg_model_write(run->optimiser->model, writer);
+    rg_tensor_writer_set_metadata(writer, "regrade.recipe", run->recipe);
+    if (!rg_tensor_writer_save(writer, run->options->output, error))
         return FALSE;
-    g_unlink(checkpoint);
+    g_unlink(run->checkpoint);
     return TRUE;
 }
 
-static gboolean train(const RgArchitecture *architecture, GError **error)
+static gboolean begin(Run *run, const TrainerPlan *plan, RgWorkers *workers, GError **error)
 {
-    TrainerPlan plan = {.seed = (guint32)options.seed,
-                        .batch = options.batch,
+    const Options *options = run->options;
+    const Schedule *schedule = &options->schedule;
+    g_autofree char *unusual = options_describe_unusual(options);
+
+    run->checkpoint = g_strconcat(options->output, ".checkpoint", NULL);
+    run->log = g_strconcat(options->output, ".csv", NULL);
+    run->sheet = g_strconcat(options->output, ".png", NULL);
+    run->recipe = g_strdup_printf(
+        "%s, %u %s, %u looks, %d steps of %d, rate %g, decay %g, seed %d%s",
+        options->architecture->name, plan->photos->training->len,
+        options->pairs ? "pairs" : "photos", plan->looks ? plan->looks->len : 0, schedule->steps,
+        options->batch, schedule->peak_rate, schedule->decay, options->seed, unusual);
+    /* Saving at once finds out now, not after the work, whether the folder can be written. */
+    if (!(g_file_test(run->checkpoint, G_FILE_TEST_EXISTS)
+              ? checkpoint_restore(run->optimiser, run->recipe, run->checkpoint, error)
+              : checkpoint_save(run->optimiser, run->recipe, run->checkpoint, error)) ||
+        !log_start(run->log, run->optimiser->step, error))
+        return FALSE;
+    run->trainer = trainer_new(plan, run->optimiser, workers, error);
+    return run->trainer != NULL;
+}
+
+/* A learner keeps every tensor and its gradient. Together the learners take at most half of the
+ * machine's memory, and a GPU has one. */
+static RgGraph *plan_pictures(TrainerPlan *plan, const Options *options, const RegradeModel *model,
+                              GError **error)
+{
+    const int side = model->design.raw ? options->crop / 2 : options->crop;
+    g_autoptr(RgGraph) graph = rg_model_graph(model, side, side, (RgPictureOptions){0}, error);
+
+    if (!graph || !rg_graph_plan(graph, false, 1, error)) {
+        g_prefix_error(error, "--crop %d will not do. ", options->crop);
+        return NULL;
+    }
+    const double installed = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    const double each = (2.0 * graph->values + graph->weights) * sizeof(float);
+    plan->graph = graph;
+    plan->crop = (CropPlan){options->crop, model->architecture->task == REGRADE_TASK_ENHANCE,
+                            model->design.raw};
+    plan->most_at_once = 1;
+    plan->most_learners = options->cuda ? 1 : (int)MAX(installed / 2 / each, 1);
+    return g_steal_pointer(&graph);
+}
+
+static PhotoSet *load_photos(const Options *options, const CropPlan *crop, RgWorkers *workers,
+                             GError **error)
+{
+    const int side = !crop->side   ? THUMBNAIL_PHOTO_SIDE
+                     : crop->whole ? crop->side
+                                   : MAX(crop->side, CROPPED_PHOTO_SIDE);
+
+    return options->pairs ? photo_set_load_pairs(options->pairs, side, workers, error)
+                          : photo_set_load(options->photos, options->as_is, side, workers, error);
+}
+
+static gboolean train(const Options *options, GError **error)
+{
+    TrainerPlan plan = {.seed = (guint32)options->seed,
+                        .batch = options->batch,
                         .learner_new = cpu_learner_new,
-                        .most_at_once = CPU_AT_ONCE};
-    if (options.cuda) {
+                        .most_at_once = CPU_AT_ONCE,
+                        .most_learners = G_MAXINT};
+    if (options->cuda) {
         *(void **)&plan.learner_new =
             rg_module_symbol("regrade-train-cuda", "cuda_learner_new", error);
         plan.most_at_once = CUDA_AT_ONCE;
     }
     g_autoptr(GPtrArray) looks =
-        plan.learner_new && options.looks ? looks_load(options.looks, error) : NULL;
-    if (!plan.learner_new || (options.looks && !looks))
+        plan.learner_new && options->looks ? looks_load(options->looks, error) : NULL;
+    if (!plan.learner_new || (options->looks && !looks))
         return FALSE;
-    g_autoptr(RegradeModel) model = first_model(architecture, looks, error);
+    g_autoptr(RegradeModel) model = first_model(options, looks, error);
     if (!model)
         return FALSE;
-    g_autoptr(RgWorkers) workers =
-        rg_workers_new(options.threads ? options.threads : (int)g_get_num_processors());
-    g_autoptr(PhotoSet) photos = photo_set_load(options.photos, options.as_is, workers, error);
-    if (!photos)
+    plan.graph = model->graph;
+    g_autoptr(RgGraph) cropped =
+        model->graph->of_pictures ? plan_pictures(&plan, options, model, error) : NULL;
+    if (model->graph->of_pictures && !cropped)
         return FALSE;
-
-    g_autoptr(Optimiser) optimiser =
-        optimiser_new(model, options.steps, (float)options.rate, (float)options.decay);
-    g_autofree char *checkpoint = g_strconcat(options.output, ".checkpoint", NULL);
-    g_autofree char *recipe = g_strdup_printf(
-        "%s, %u photos, %u looks, %d steps of %d, rate %g, decay %g, seed %d%s", architecture->name,
-        photos->training->len, looks ? looks->len : 0, options.steps, options.batch, options.rate,
-        options.decay, options.seed, model->heads.local ? "" : ", global only");
-    /* Saving at once finds out now, not after the work, whether the folder can be written. */
-    if (!(g_file_test(checkpoint, G_FILE_TEST_EXISTS)
-              ? checkpoint_restore(optimiser, recipe, checkpoint, error)
-              : checkpoint_save(optimiser, recipe, checkpoint, error)))
+    g_autoptr(RgWorkers) workers =
+        rg_workers_new(options->threads ? options->threads : (int)g_get_num_processors());
+    g_autoptr(PhotoSet) photos = load_photos(options, &plan.crop, workers, error);
+    if (!photos)
         return FALSE;
 
     plan.photos = photos;
     plan.looks = looks;
-    g_autoptr(Trainer) trainer = trainer_new(&plan, optimiser, workers, error);
-    return trainer && run_steps(trainer, optimiser, recipe, checkpoint, error) &&
-           (optimiser->step < options.steps || finish(model, recipe, checkpoint, error));
+    g_auto(Run) run = {options, optimiser_new(model, &options->schedule)};
+    return leave_out(run.optimiser, options, error) && begin(&run, &plan, workers, error) &&
+           run_steps(&run, error) &&
+           (run.optimiser->step < options->schedule.steps || finish(&run, error));
 }
 
 int main(int argc, char **argv)
 {
-    g_autoptr(GOptionContext) context = g_option_context_new("lpf-video|cair-video");
     g_autoptr(GError) error = NULL;
 
     (void)setlocale(LC_CTYPE, "");
-    g_option_context_set_summary(context,
-                                 "Trains a model for lpfenhance or cairunfilter from good photos.");
-    g_option_context_add_main_entries(context, entries, NULL);
-    if (g_option_context_parse(context, &argc, &argv, &error)) {
-        const RgArchitecture *architecture = argc == 2 ? rg_architecture(argv[1]) : NULL;
-        const char *fault = option_fault(architecture);
-        if (fault)
-            g_set_error_literal(&error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, fault);
-        else if (train(architecture, &error))
-            return EXIT_SUCCESS;
-    }
+    const Options *options = options_parse(argc, argv, &error);
+    if (options && train(options, &error))
+        return EXIT_SUCCESS;
     g_printerr("regrade-train: %s\n", error->message);
     return EXIT_FAILURE;
 }

@@ -3,24 +3,49 @@
 #include "random.h"
 
 #define BETA_MEAN 0.9f
-#define BETA_SQUARE 0.99f
 #define EPSILON 1e-8f
-#define WARM_UP 0.03f /* of the steps */
 
-Optimiser *optimiser_new(RegradeModel *model, int steps, float peak_rate, float decay)
+Optimiser *optimiser_new(RegradeModel *model, const Schedule *schedule)
 {
     Optimiser *optimiser = g_new(Optimiser, 1);
     const gsize count = (gsize)model->graph->weights;
 
-    *optimiser =
-        (Optimiser){model, 0, steps, peak_rate, decay, rg_floats_new(count), rg_floats_new(count)};
+    *optimiser = (Optimiser){
+        model, *schedule, 0, rg_floats_new(count), rg_floats_new(count), rg_floats_new(count)};
+    /* That leaves out the padding. */
+    for (guint p = 0; p < model->graph->parameters->len; p++) {
+        const RgParameter *parameter = rg_graph_parameter(model->graph, p);
+        for (int i = 0, values = rg_parameter_values(parameter); i < values; i++)
+            optimiser->moves[rg_parameter_place(parameter, i)] = 1;
+    }
     return optimiser;
+}
+
+bool optimiser_hold(Optimiser *optimiser, const char *layer, int first, int end)
+{
+    const RgGraph *graph = optimiser->model->graph;
+    g_autofree char *prefix = g_strconcat(layer, ".", NULL);
+    bool found = false;
+
+    for (guint p = 0; p < graph->parameters->len; p++) {
+        const RgParameter *parameter = rg_graph_parameter(graph, p);
+        const int row = rg_parameter_values(parameter) / parameter->shape[0];
+        if (!g_str_has_prefix(parameter->name, prefix))
+            continue;
+        for (int i = first * row; i < MIN(end, parameter->shape[0]) * row; i++) {
+            const int place = rg_parameter_place(parameter, i);
+            optimiser->model->weights[place] = optimiser->moves[place] = 0;
+        }
+        found = true;
+    }
+    return found;
 }
 
 void optimiser_free(Optimiser *optimiser)
 {
     g_aligned_free(optimiser->mean);
     g_aligned_free(optimiser->square);
+    g_aligned_free(optimiser->moves);
     g_free(optimiser);
 }
 
@@ -28,44 +53,51 @@ void weights_fill(RegradeModel *model, guint32 seed)
 {
     g_autoptr(GRand) rng = g_rand_new_with_seed(seed);
 
-    for (guint i = 0; i < model->graph->parameters->len; i++) {
+    for (guint i = model->graph->frozen_parameters; i < model->graph->parameters->len; i++) {
         const RgParameter *parameter = rg_graph_parameter(model->graph, i);
         /* A depthwise layer's outputs are its last axis, and any other's its first. */
         const int outputs = parameter->shape[parameter->rank == 3 ? 2 : 0];
         const float deviation = sqrtf(1.5f * (float)outputs / (float)parameter->count);
 
-        for (int j = 0; j < parameter->count; j++)
-            model->weights[parameter->offset + j] = parameter->fill == RG_FILL_RANDOM
-                                                        ? bell(rng, deviation)
-                                                        : (float)(parameter->fill == RG_FILL_ONES);
+        for (int j = 0, count = rg_parameter_values(parameter); j < count; j++)
+            model->weights[rg_parameter_place(parameter, j)] =
+                parameter->fill == RG_FILL_RANDOM ? bell(rng, deviation)
+                : parameter->fill == RG_FILL_UNIFORM
+                    ? uniform(rng, -1, 1) / sqrtf((float)parameter->fan_in)
+                    : (float)(parameter->fill == RG_FILL_ONES);
     }
 }
 
 float optimiser_rate(const Optimiser *optimiser)
 {
-    const float done = ((float)optimiser->step + 0.5f) / (float)optimiser->steps;
-    return optimiser->peak_rate * rg_min(done / WARM_UP, 1) * (1 + cosf(RG_PI * done)) / 2;
+    const Schedule *schedule = &optimiser->schedule;
+    const float done = ((float)optimiser->step + 0.5f) / (float)schedule->steps;
+
+    return (float)schedule->peak_rate * (done < schedule->warm_up ? done / schedule->warm_up : 1) *
+           rg_lerp(schedule->last_share, 1, (1 + cosf(RG_PI * done)) / 2);
 }
 
 void optimiser_update(Optimiser *optimiser, const float *grads, float scale, int first, int end)
 {
     const RgGraph *graph = optimiser->model->graph;
     const float rate = optimiser_rate(optimiser), steps = (float)optimiser->step + 1;
+    const float beta_square = optimiser->schedule.beta_square, *moves = optimiser->moves;
     const float stride = rate / (1 - powf(BETA_MEAN, steps)),
-                unbias = 1 / (1 - powf(BETA_SQUARE, steps));
+                unbias = 1 / (1 - powf(beta_square, steps));
     float *weights = optimiser->model->weights, *mean = optimiser->mean,
           *square = optimiser->square;
 
-    for (guint p = 0; p < graph->parameters->len; p++) {
+    for (guint p = graph->frozen_parameters; p < graph->parameters->len; p++) {
         const RgParameter *parameter = rg_graph_parameter(graph, p);
-        const float kept = parameter->decays ? 1 - rate * optimiser->decay : 1;
+        const float kept = parameter->decays ? 1 - rate * (float)optimiser->schedule.decay : 1;
         const int stop = MIN(end, parameter->offset + parameter->count);
 
         RG_INDEPENDENT
         for (int i = MAX(first, parameter->offset); i < stop; i++) {
-            const float grad = scale * grads[i] + 1e-15f; /* never so small that it is slow */
+            /* Never so small that it is slow. */
+            const float grad = moves[i] * (scale * grads[i] + 1e-15f);
             mean[i] = rg_lerp(grad, mean[i], BETA_MEAN);
-            square[i] = rg_lerp(grad * grad, square[i], BETA_SQUARE);
+            square[i] = rg_lerp(grad * grad, square[i], beta_square);
             weights[i] =
                 kept * weights[i] - stride * mean[i] / (sqrtf(unbias * square[i]) + EPSILON);
         }
@@ -101,7 +133,8 @@ static gboolean restore(Optimiser *optimiser, const char *recipe, const RgTensor
                     its_recipe ? its_recipe : "no recipe", recipe);
         return FALSE;
     }
-    if (!g_ascii_string_to_unsigned(its_step, 10, 0, (guint64)optimiser->steps, &step, error))
+    if (!g_ascii_string_to_unsigned(its_step, 10, 0, (guint64)optimiser->schedule.steps, &step,
+                                    error))
         return FALSE;
     optimiser->step = (int)step;
     return rg_model_read_weights(optimiser->model, file, error) &&

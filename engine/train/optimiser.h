@@ -4,18 +4,32 @@
 #include "engine/model.h"
 
 typedef struct {
+    int steps;
+    double peak_rate, decay;
+    float warm_up;       /* the share of the steps in which the rate rises */
+    float last_share;    /* of the peak rate, that it falls to */
+    float beta_square;   /* how slowly the mean square of the gradients moves */
+    float most_gradient; /* the longest that a batch's mean gradient may be */
+} Schedule;
+
+typedef struct {
     RegradeModel *model; /* borrowed */
-    int step, steps;
-    float peak_rate, decay;
+    Schedule schedule;
+    int step;
     float *mean, *square; /* running moments of the gradients */
+    float *moves;         /* 1 for each weight that is trained, 0 for one that is held at zero */
 } Optimiser;
 
-Optimiser *optimiser_new(RegradeModel *model, int steps, float peak_rate, float decay);
+Optimiser *optimiser_new(RegradeModel *model, const Schedule *schedule);
 void optimiser_free(Optimiser *optimiser);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Optimiser, optimiser_free)
 
 /* Gives a new model's weights their first values. */
 void weights_fill(RegradeModel *model, guint32 seed);
+
+/* Holds the parameters whose names start with "LAYER." at zero, or only the rows of them from
+ * `first` up to `end`. Returns whether there are any. */
+bool optimiser_hold(Optimiser *optimiser, const char *layer, int first, int end);
 
 float optimiser_rate(const Optimiser *optimiser);
 

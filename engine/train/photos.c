@@ -3,7 +3,17 @@
 #include <gdk-pixbuf/gdk-pixbuf.h>
 #include <string.h>
 
-enum { KEPT_SIDE = 256, VALIDATE_EVERY = 20 };
+enum { VALIDATE_EVERY = 20 };
+
+#define FAIL(...) (g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_INVAL, __VA_ARGS__), FALSE)
+
+Photo *photo_new(int width, int height)
+{
+    Photo *photo = g_new(Photo, 1);
+
+    *photo = (Photo){width, height, g_malloc0_n((gsize)width * (gsize)height, 4)};
+    return photo;
+}
 
 Photo *photo_load(const char *path, int short_side, GError **error)
 {
@@ -28,6 +38,9 @@ Photo *photo_load(const char *path, int short_side, GError **error)
 
 void photo_free(Photo *photo)
 {
+    if (photo->target)
+        g_free(photo->target->rgbx);
+    g_free(photo->target);
     g_free(photo->rgbx);
     g_free(photo);
 }
@@ -76,55 +89,156 @@ static gboolean find_photos(GPtrArray *found, const char *folder, GError **error
 }
 
 typedef struct {
-    const char *path;
+    const char *path, *target_path;
+    int short_side;
+    bool as_is;
     Photo *photo;
     GError *error;
 } Load;
 
+/* Sizes as stored are compared too, or a partner at another scale would pass once both are shrunk.
+ */
+static gboolean load_target(const Load *load, GError **error)
+{
+    Photo *photo = load->photo;
+    int sides[2][2] = {{0}};
+
+    photo->target = photo_load(load->target_path, load->short_side, error);
+    if (!photo->target)
+        return FALSE;
+    gdk_pixbuf_get_file_info(load->path, &sides[0][0], &sides[0][1]);
+    gdk_pixbuf_get_file_info(load->target_path, &sides[1][0], &sides[1][1]);
+    if (photo->width != photo->target->width || photo->height != photo->target->height ||
+        MAX(sides[0][0], sides[0][1]) != MAX(sides[1][0], sides[1][1]))
+        return FAIL("%s (%dx%d) and its partner %s (%dx%d) differ in size or orientation",
+                    load->path, sides[0][0], sides[0][1], load->target_path, sides[1][0],
+                    sides[1][1]);
+    return TRUE;
+}
+
 static void load_one(void *loads, int index)
 {
     Load *load = (Load *)loads + index;
-    load->photo = photo_load(load->path, KEPT_SIDE, &load->error);
+
+    load->photo = photo_load(load->path, load->short_side, &load->error);
+    if (!load->photo)
+        return;
+    load->photo->as_is = load->as_is;
+    if (load->target_path && !load_target(load, &load->error))
+        g_clear_pointer(&load->photo, photo_free);
 }
 
-PhotoSet *photo_set_load(const char *folder, const char *as_is, RgWorkers *workers, GError **error)
+static PhotoSet *load_all(const char *folder, Load *loads, guint count, RgWorkers *workers,
+                          GError **error)
+{
+    if (count < 2) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+                    "%s holds %u JPEG or PNG photos, and training needs at least 2", folder, count);
+        return NULL;
+    }
+    rg_workers_run(workers, (int)count, load_one, loads);
+
+    g_autoptr(PhotoSet) set = g_new(PhotoSet, 1);
+    GError *failure = NULL;
+    set->training = g_ptr_array_new_with_free_func((GDestroyNotify)photo_free);
+    set->validation = g_ptr_array_new_with_free_func((GDestroyNotify)photo_free);
+    for (guint i = 0; i < count; i++) {
+        if (loads[i].photo)
+            g_ptr_array_add(i % VALIDATE_EVERY == 1 ? set->validation : set->training,
+                            loads[i].photo);
+        else
+            g_propagate_error(failure ? NULL : &failure, loads[i].error);
+    }
+    if (failure)
+        g_propagate_error(error, failure);
+    return failure ? NULL : g_steal_pointer(&set);
+}
+
+PhotoSet *photo_set_load(const char *folder, const char *as_is, int short_side, RgWorkers *workers,
+                         GError **error)
 {
     g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
     g_autoptr(GPtrArray) as_is_paths = g_ptr_array_new_with_free_func(g_free);
 
     if (!find_photos(paths, folder, error) || (as_is && !find_photos(as_is_paths, as_is, error)))
         return NULL;
-    if (paths->len < 2) {
-        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
-                    "%s holds %u JPEG or PNG photos, and training needs at least 2", folder,
-                    paths->len);
-        return NULL;
-    }
     g_autoptr(GHashTable) marked = g_hash_table_new(g_str_hash, g_str_equal);
     for (guint i = 0; i < as_is_paths->len; i++)
         g_hash_table_add(marked, as_is_paths->pdata[i]);
 
-    g_autofree Load *loads = g_new0(Load, paths->len);
+    g_autofree Load *loads = g_new(Load, paths->len);
     for (guint i = 0; i < paths->len; i++)
-        loads[i].path = paths->pdata[i];
-    rg_workers_run(workers, (int)paths->len, load_one, loads);
+        loads[i] = (Load){paths->pdata[i], NULL, short_side,
+                          g_hash_table_contains(marked, paths->pdata[i])};
+    return load_all(folder, loads, paths->len, workers, error);
+}
 
-    g_autoptr(PhotoSet) set = g_new(PhotoSet, 1);
-    GError *failure = NULL;
-    set->training = g_ptr_array_new_with_free_func((GDestroyNotify)photo_free);
-    set->validation = g_ptr_array_new_with_free_func((GDestroyNotify)photo_free);
-    for (guint i = 0; i < paths->len; i++) {
-        if (loads[i].photo) {
-            loads[i].photo->as_is = g_hash_table_contains(marked, loads[i].path);
-            g_ptr_array_add(i % VALIDATE_EVERY == 1 ? set->validation : set->training,
-                            loads[i].photo);
-        } else {
-            g_propagate_error(failure ? NULL : &failure, loads[i].error);
-        }
+/* One side of the pairs. A stem is a path within the side's folder, without its extension. */
+typedef struct {
+    char *folder;
+    GPtrArray *paths;
+    GHashTable *by_stem;
+} Side;
+
+static void side_clear(Side *side)
+{
+    g_free(side->folder);
+    g_clear_pointer(&side->paths, g_ptr_array_unref);
+    g_clear_pointer(&side->by_stem, g_hash_table_unref);
+}
+G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Side, side_clear)
+
+static char *stem_of(const Side *side, const char *path)
+{
+    const char *within = path + strlen(side->folder);
+    return g_strndup(within, (gsize)(strrchr(within, '.') - within));
+}
+
+static gboolean side_list(Side *side, const char *folder, const char *name, GError **error)
+{
+    g_autofree char *own = g_build_filename(folder, name, NULL);
+
+    *side = (Side){g_canonicalize_filename(own, NULL), g_ptr_array_new_with_free_func(g_free),
+                   g_hash_table_new_full(g_str_hash, g_str_equal, g_free, NULL)};
+    if (!find_photos(side->paths, side->folder, error))
+        return FALSE;
+    for (guint i = 0; i < side->paths->len; i++) {
+        char *path = side->paths->pdata[i];
+        if (!g_hash_table_insert(side->by_stem, stem_of(side, path), path))
+            return FAIL("%s has the same stem as another photo, so its partner is unclear", path);
     }
-    if (failure)
-        g_propagate_error(error, failure);
-    return failure ? NULL : g_steal_pointer(&set);
+    return TRUE;
+}
+
+static const char *partner_of(const Side *side, guint index, const Side *other)
+{
+    g_autofree char *stem = stem_of(side, side->paths->pdata[index]);
+    return g_hash_table_lookup(other->by_stem, stem);
+}
+
+static gboolean all_have_partners(const Side *side, const Side *other, GError **error)
+{
+    for (guint i = 0; i < side->paths->len; i++)
+        if (!partner_of(side, i, other))
+            return FAIL("%s has no partner in %s", (const char *)side->paths->pdata[i],
+                        other->folder);
+    return TRUE;
+}
+
+PhotoSet *photo_set_load_pairs(const char *folder, int short_side, RgWorkers *workers,
+                               GError **error)
+{
+    g_auto(Side) inputs = {0}, targets = {0};
+
+    if (!side_list(&inputs, folder, "input", error) ||
+        !side_list(&targets, folder, "target", error) ||
+        !all_have_partners(&inputs, &targets, error) ||
+        !all_have_partners(&targets, &inputs, error))
+        return NULL;
+    g_autofree Load *loads = g_new(Load, inputs.paths->len);
+    for (guint i = 0; i < inputs.paths->len; i++)
+        loads[i] = (Load){inputs.paths->pdata[i], partner_of(&inputs, i, &targets), short_side};
+    return load_all(inputs.folder, loads, inputs.paths->len, workers, error);
 }
 
 void photo_set_free(PhotoSet *set)

@@ -16,3 +16,8 @@ void progress_show(Progress *progress, int step, const Score *training);
 /* Prints a line that stays. */
 void progress_report(const Progress *progress, int step, const Score *training,
                      const Score *validation);
+
+/* Starts a CSV file, or drops the rows after `step` from that of a run which resumes there. */
+gboolean log_start(const char *path, int step, GError **error);
+gboolean log_add(const char *path, int step, float rate, const Score *training,
+                 const Score *validation, GError **error);

@@ -1,13 +1,15 @@
 #include "trainer.h"
 
-#define MOST_GRADIENT 2.0f /* the longest that a batch's mean gradient may be */
+#include "pairs.h"
+#include "sheet.h"
 
 enum { TWIN_EVERY = 4 /* samples, one is the one before it again, with more clutter */ };
 
 /* One thread's part. */
 typedef struct {
     Learner *learner;
-    Sample *samples;
+    Sample *samples; /* for a video model */
+    float *targets;  /* for a picture network */
     GRand *rng;
     float *grads;
     double squared_length; /* of its slice of the summed gradients */
@@ -33,22 +35,28 @@ static int largest_divisor(int number, int most)
     return most;
 }
 
+static ptrdiff_t values_of(const RgTensor *tensor)
+{
+    return (ptrdiff_t)rg_pixels(tensor) * tensor->channels;
+}
+
 Trainer *trainer_new(const TrainerPlan *plan, Optimiser *optimiser, RgWorkers *workers,
                      GError **error)
 {
     RegradeModel *model = optimiser->model;
-    const int shards = largest_divisor(plan->batch, rg_workers_threads(workers));
+    const int shards =
+        largest_divisor(plan->batch, MIN(rg_workers_threads(workers), plan->most_learners));
     const int at_once = largest_divisor(plan->batch / shards, plan->most_at_once);
     g_autoptr(Trainer) trainer = g_new(Trainer, 1);
 
     *trainer = (Trainer){*plan, optimiser, workers, .shards = g_new0(Shard, shards)};
     while (trainer->shard_count < shards) {
-        Learner *learner = plan->learner_new(model->graph, model->weights, at_once, error);
+        Learner *learner = plan->learner_new(plan->graph, model->weights, at_once, error);
         if (!learner)
             return NULL;
-        trainer->shards[trainer->shard_count++] =
-            (Shard){learner, g_new(Sample, at_once), g_rand_new_with_seed(0),
-                    .grads = rg_floats_new((gsize)model->graph->weights)};
+        trainer->shards[trainer->shard_count++] = (Shard){
+            learner, g_new(Sample, at_once), g_new(float, at_once *values_of(&plan->graph->output)),
+            g_rand_new_with_seed(0), .grads = rg_floats_new((gsize)model->graph->weights)};
     }
     return g_steal_pointer(&trainer);
 }
@@ -58,6 +66,7 @@ void trainer_free(Trainer *trainer)
     for (Shard *shard = trainer->shards; shard < trainer->shards + trainer->shard_count; shard++) {
         shard->learner->free(shard->learner);
         g_free(shard->samples);
+        g_free(shard->targets);
         g_rand_free(shard->rng);
         g_aligned_free(shard->grads);
         g_clear_error(&shard->error);
@@ -68,8 +77,7 @@ void trainer_free(Trainer *trainer)
 
 /* A sample depends on its place in the run alone, so a resumed run sees what an unbroken one does.
  */
-static void make_sample(const Trainer *trainer, GRand *rng, int index, bool twin, Sample *sample,
-                        float *features)
+static const Photo *start_sample(const Trainer *trainer, GRand *rng, int index)
 {
     const TrainerPlan *plan = &trainer->plan;
     const GPtrArray *photos =
@@ -77,23 +85,67 @@ static void make_sample(const Trainer *trainer, GRand *rng, int index, bool twin
     const guint32 seeds[] = {trainer->validating ? 0 : plan->seed, trainer->round, (guint32)index};
 
     g_rand_set_seed_array(rng, seeds, G_N_ELEMENTS(seeds));
-    const Photo *photo = photos->pdata[g_rand_int_range(rng, 0, (gint32)photos->len)];
+    return photos->pdata[g_rand_int_range(rng, 0, (gint32)photos->len)];
+}
+
+/* Makes sample `index` of the batch, as the learner's `slot`th. */
+static void make_sample(const Trainer *trainer, Shard *shard, int index, int slot)
+{
+    const TrainerPlan *plan = &trainer->plan;
+    const RgHeadsKind heads = trainer->optimiser->model->heads.kind;
+    const bool twin = slot % TWIN_EVERY == TWIN_EVERY - 1;
+    GRand *rng = shard->rng;
+    const Photo *photo = start_sample(trainer, rng, index);
+    float *input = shard->learner->input + slot * values_of(&plan->graph->input);
+    Sample *sample = &shard->samples[slot];
+
+    if (plan->graph->of_pictures) {
+        crop_make(input, shard->targets + slot * values_of(&plan->graph->output), &plan->crop,
+                  photo, plan->looks, rng);
+        return;
+    }
     if (twin)
         *sample = sample[-1];
+    else if (photo->target)
+        sample_from_pair(sample, photo, heads, rng);
+    else if (plan->looks && heads == RG_HEADS_LPF)
+        sample_look_as_fault(sample, photo, plan->looks, rng);
     else if (plan->looks)
         sample_give_look(sample, photo, plan->looks, rng);
     else
         sample_spoil(sample, photo, rng);
-    sample_finish(sample, features, twin, rng);
+    sample_finish(sample, input, twin, rng);
+}
+
+static void take_video_losses(const RegradeModel *model, Shard *shard)
+{
+    Loss *loss = model->heads.kind == RG_HEADS_LPF ? lpf_loss : cair_loss;
+    const ptrdiff_t outputs = model->heads.outputs;
+    const Learner *learner = shard->learner;
+
+    for (int i = 0; i < learner->batch; i++)
+        loss(model, &shard->samples[i], learner->output + i * outputs,
+             learner->output_grad + i * outputs, shard->grads, &shard->score);
+    for (int i = TWIN_EVERY - 2; i + 1 < learner->batch; i += TWIN_EVERY)
+        twin_loss(&model->heads, learner->output + i * outputs, learner->output_grad + i * outputs,
+                  &shard->score);
+}
+
+static void take_picture_losses(const RegradeModel *model, const RgTensor *output, Shard *shard)
+{
+    PictureLoss *loss = model->architecture->task == REGRADE_TASK_ENHANCE ? lab_loss : psnr_loss;
+    const Learner *learner = shard->learner;
+
+    for (ptrdiff_t i = 0; i < learner->batch * values_of(output); i += values_of(output))
+        loss(learner->output + i, shard->targets + i, output->width, learner->output_grad + i,
+             &shard->score);
 }
 
 static void run_shard(void *data, int index)
 {
     Trainer *trainer = data;
     const RegradeModel *model = trainer->optimiser->model;
-    Loss *loss = model->heads.kind == RG_HEADS_LPF ? lpf_loss : cair_loss;
     const int share = trainer->plan.batch / trainer->shard_count;
-    const ptrdiff_t outputs = model->heads.outputs;
     Shard *shard = &trainer->shards[index];
     Learner *learner = shard->learner;
 
@@ -101,17 +153,13 @@ static void run_shard(void *data, int index)
     memset(shard->grads, 0, (size_t)model->graph->weights * sizeof(float));
     for (int first = index * share; first < (index + 1) * share; first += learner->batch) {
         for (int i = 0; i < learner->batch; i++)
-            make_sample(trainer, shard->rng, first + i, i % TWIN_EVERY == TWIN_EVERY - 1,
-                        &shard->samples[i],
-                        learner->input + (ptrdiff_t)i * RG_THUMB_CELLS * RG_FEATURES);
+            make_sample(trainer, shard, first + i, i);
         if (!learner->forward(learner, &shard->error))
             return;
-        for (int i = 0; i < learner->batch; i++)
-            loss(model, &shard->samples[i], learner->output + i * outputs,
-                 learner->output_grad + i * outputs, shard->grads, &shard->score);
-        for (int i = TWIN_EVERY - 2; i + 1 < learner->batch; i += TWIN_EVERY)
-            twin_loss(&model->heads, learner->output + i * outputs,
-                      learner->output_grad + i * outputs, &shard->score);
+        if (model->graph->of_pictures)
+            take_picture_losses(model, &trainer->plan.graph->output, shard);
+        else
+            take_video_losses(model, shard);
         if (!trainer->validating && !learner->backward(learner, shard->grads, &shard->error))
             return;
     }
@@ -178,7 +226,8 @@ gboolean trainer_step(Trainer *trainer, Score *score, GError **error)
         return FALSE;
     }
     trainer->grad_scale =
-        1 / rg_max((float)trainer->plan.batch, (float)sqrt(squared_length) / MOST_GRADIENT);
+        1 / rg_max((float)trainer->plan.batch,
+                   (float)sqrt(squared_length) / trainer->optimiser->schedule.most_gradient);
     rg_workers_run(trainer->workers, trainer->shard_count, update_slice, trainer);
     trainer->optimiser->step++;
     return TRUE;
@@ -190,5 +239,24 @@ gboolean trainer_validate(Trainer *trainer, int samples, Score *score, GError **
     for (trainer->round = 0; (int)trainer->round * trainer->plan.batch < samples; trainer->round++)
         if (!run_batch(trainer, score, error))
             return FALSE;
+    return TRUE;
+}
+
+gboolean trainer_show(Trainer *trainer, int index, GPtrArray *photos, GError **error)
+{
+    const CropPlan *crop = &trainer->plan.crop;
+    Shard *shard = trainer->shards;
+    Learner *learner = shard->learner;
+
+    trainer->validating = true;
+    trainer->round = 0;
+    make_sample(trainer, shard, index, 0);
+    if (!trainer->plan.graph->of_pictures)
+        return sheet_add_sample(photos, trainer->optimiser->model, shard->samples, error);
+    if (!learner->forward(learner, error))
+        return FALSE;
+    g_ptr_array_add(photos, crop_show(learner->input, crop->side, crop->raw));
+    g_ptr_array_add(photos, crop_show(learner->output, crop->side, false));
+    g_ptr_array_add(photos, crop_show(shard->targets, crop->side, false));
     return TRUE;
 }

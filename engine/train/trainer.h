@@ -1,17 +1,21 @@
 /* Takes training steps. Each thread makes its share of a batch, and runs its own learner on it. */
 #pragma once
 
+#include "crop.h"
 #include "learner.h"
 #include "loss.h"
 #include "optimiser.h"
 
 typedef struct {
     const PhotoSet *photos;
-    const GPtrArray *looks; /* for cair-video */
+    const GPtrArray *looks; /* or NULL */
+    const RgGraph *graph;   /* the model's; for a picture network, planned for the crop */
+    CropPlan crop;
     guint32 seed;
     int batch;
     LearnerNew *learner_new;
     int most_at_once; /* samples that a learner is best given at a time */
+    int most_learners;
 } TrainerPlan;
 
 typedef struct Trainer Trainer;
@@ -25,3 +29,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(Trainer, trainer_free)
 /* Each adds to `score`. Validation sees the same samples every time. */
 gboolean trainer_step(Trainer *trainer, Score *score, GError **error);
 gboolean trainer_validate(Trainer *trainer, int samples, Score *score, GError **error);
+
+/* Adds a validation sample to an array of Photo: before, after, and its target. */
+gboolean trainer_show(Trainer *trainer, int index, GPtrArray *photos, GError **error);

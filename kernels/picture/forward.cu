@@ -2,11 +2,6 @@
 #include "forward.h"
 #include "frame.h"
 
-RG_INLINE int own_task(void)
-{
-    return (int)(blockIdx.x * blockDim.y + threadIdx.y);
-}
-
 #define STEP_KERNEL(name, step)                                                                    \
     extern "C" __global__ void step_##name(const __grid_constant__ RgOp op,                        \
                                            const __grid_constant__ RgMemory memory, int tasks)     \

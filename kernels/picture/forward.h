@@ -188,6 +188,12 @@ RG_INLINE int rg_picture_tasks(const RgOp *op, int batch)
     return batch * rg_pixels(&tasks);
 }
 
+/* Whether an operation is one that only picture networks have. */
+RG_INLINE bool rg_is_picture_op(const RgOp *op)
+{
+    return op->kind >= RG_OP_RESAMPLE;
+}
+
 /* Whether an operation is a matrix product and nothing more. */
 RG_INLINE bool rg_is_bare_product(const RgOp *op)
 {

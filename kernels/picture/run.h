@@ -49,6 +49,11 @@ RUN_OPERATOR(+)
 RUN_OPERATOR(-)
 RUN_OPERATOR(*)
 
+RG_INLINE int own_task(void)
+{
+    return (int)(blockIdx.x * blockDim.y + threadIdx.y);
+}
+
 RG_INLINE float pixel_sum(float value)
 {
     for (int distance = TEAM_SIZE / 2; distance; distance /= 2)

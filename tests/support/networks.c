@@ -26,7 +26,7 @@ RegradeModel *scrambled_model(const char *architecture)
 RegradeModel *shifting_model(const char *architecture, const float shift[3])
 {
     RegradeModel *model = blank_model(architecture);
-    const int bias = GPOINTER_TO_INT(g_hash_table_lookup(model->graph->offsets, "ending.bias"));
+    const int bias = rg_graph_offset(model->graph, "ending.bias");
 
     memcpy(model->weights + bias, shift, 3 * sizeof(float));
     return model;

@@ -1,0 +1,22 @@
+/* regrade-train's command line. */
+#pragma once
+
+#include "optimiser.h"
+
+typedef struct {
+    const RgArchitecture *architecture;
+    char *photos, *pairs, *as_is, *looks, *from, *output;
+    char *members[2]; /* the ensemble's CAIR-S and CAIR-M */
+    GStrv without;
+    RgLpfDesign design;
+    Schedule schedule;
+    int batch, crop, seed, threads, stop_after, reports;
+    gboolean cuda, global_only, force;
+} Options;
+
+/* What is not given comes from the architecture's recipe. The result lives as long as the program.
+ */
+const Options *options_parse(int argc, char **argv, GError **error);
+
+/* Where they differ from the usual, the options that tell one run from another. */
+char *options_describe_unusual(const Options *options);

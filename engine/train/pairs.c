@@ -1,0 +1,33 @@
+#include "pairs.h"
+
+#define CLEAN_SHARE 0.3f
+#define NOISE (0.5f / 255)
+
+void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRand *rng)
+{
+    const float size = uniform(rng, 0.6f, 1.3f);
+    g_autoptr(GRand) same = g_rand_copy(rng);
+
+    canvas_crop(&sample->given, pair, size, rng);
+    canvas_crop(&sample->wanted, pair->target, size, same);
+    sample->label = heads == RG_HEADS_CAIR ? CAIR_FIRST_LOOK : true;
+    sample->weakness = 0;
+    sample->noise = NOISE;
+    if (heads == RG_HEADS_CAIR && chance(rng, CLEAN_SHARE)) {
+        sample->given = sample->wanted;
+        sample->label = CAIR_NONE;
+    } else if (heads == RG_HEADS_LPF) {
+        /* The same edit would have been wanted of a slightly different shot. This keeps a few
+         * hundred pairs from being learned by heart. */
+        Adjustment shot = {0};
+        add_to_all(shot.stops, bell(rng, 0.2f));
+        add_tint(shot.stops, 0.04f, rng);
+        canvas_adjust(&sample->given, &shot);
+    }
+}
+
+void sample_look_as_fault(Sample *sample, const Photo *photo, const GPtrArray *looks, GRand *rng)
+{
+    sample_give_look(sample, photo, looks, rng);
+    sample->label = sample->label != CAIR_NONE;
+}

@@ -1,0 +1,152 @@
+#include "start.h"
+
+/* A look's field starts from the mask that the look is applied with. */
+static void seed_masks(RegradeModel *model, const GPtrArray *looks)
+{
+    CairLook *inverses = (CairLook *)(model->weights + model->heads.looks);
+
+    for (guint i = 0; i < looks->len; i++) {
+        const Look *look = looks->pdata[i];
+        for (int node = 0; node < RG_NODES; node++) {
+            const int x = node % RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
+            const int y = node / RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
+            const float edge = look->mask[y * RG_THUMB + x];
+            inverses[i].mask[0][node] = edge;
+            inverses[i].mask[1][node] = 4 * edge * (1 - edge);
+        }
+    }
+}
+
+#define FAIL(...) (g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_MODEL, __VA_ARGS__), NULL)
+
+static RegradeModel *open_model(const RgArchitecture *architecture, const char *path,
+                                GError **error)
+{
+    g_autoptr(RegradeModel) model = g_str_equal(path, "built-in")
+                                        ? rg_model_built_in(architecture->task, error)
+                                        : rg_model_open(architecture->task, path, error);
+
+    if (model && model->architecture != architecture)
+        return FAIL("%s is a %s model, not a %s one", path, model->architecture->name,
+                    architecture->name);
+    return g_steal_pointer(&model);
+}
+
+static gboolean add_member(RegradeModel *ensemble, const char *architecture, const char *path,
+                           GError **error)
+{
+    g_autoptr(RegradeModel) member = open_model(rg_architecture(architecture), path, error);
+
+    for (guint i = 0; member && i < member->graph->parameters->len; i++) {
+        const RgParameter *parameter = rg_graph_parameter(member->graph, i);
+        const char *name = RG_NAME("%s.%s", architecture, parameter->name);
+        memcpy(ensemble->weights + rg_graph_offset(ensemble->graph, name),
+               member->weights + parameter->offset, (size_t)parameter->count * sizeof(float));
+    }
+    return member != NULL;
+}
+
+/* Only cair-video tells looks apart. That of pairs is named after their folder. */
+static GStrv look_names(const Options *options, const GPtrArray *looks)
+{
+    g_autoptr(GStrvBuilder) names = g_strv_builder_new();
+
+    if (options->architecture->heads == RG_HEADS_CAIR && options->pairs) {
+        g_autofree char *folder = g_canonicalize_filename(options->pairs, NULL);
+        g_autofree char *name = g_filename_display_basename(folder);
+        g_strv_builder_add(names, name);
+    }
+    for (guint i = 0; options->architecture->heads == RG_HEADS_CAIR && looks && i < looks->len; i++)
+        g_strv_builder_add(names, ((const Look *)looks->pdata[i])->name);
+    return g_strv_builder_end(names);
+}
+
+/* The mask of a look that is known only from pairs: a vignette is the likeliest. */
+static void seed_vignette(RegradeModel *model)
+{
+    g_autoptr(GPtrArray) looks = g_ptr_array_new_with_free_func(g_free);
+    Look *look = g_new0(Look, 1);
+
+    for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
+        const float x = canvas_x(2 * cell) - 0.5f, y = canvas_y(2 * cell) - 0.5f;
+        look->mask[cell] = 2 * (x * x + y * y);
+    }
+    g_ptr_array_add(looks, look);
+    seed_masks(model, looks);
+}
+
+/* Makes lpf-unet start near the identity, which saves it thousands of steps. Its output is Y1 once
+ * for the skip, and once more for each kind of local filter or for none. */
+static void pass_picture_through(RegradeModel *model)
+{
+    const RgLpfDesign *design = &model->design;
+    float(*weights)[3 * 3][RG_RUN] =
+        (void *)(model->weights + rg_graph_offset(model->graph, "backbonenet.final_conv.weight"));
+
+    memset(weights, 0, 3 * sizeof *weights);
+    for (int c = 0; c < 3; c++) {
+        weights[c][4][c] = design->graduated && design->elliptical ? 1.0f / 3 : 0.5f;
+        model->weights[rg_graph_offset(model->graph, "backbonenet.final_conv.bias") + c] = 0;
+    }
+}
+
+RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError **error)
+{
+    g_auto(GStrv) owned_names = look_names(options, looks);
+    const char *const *names = (const char *const *)owned_names;
+    g_autoptr(RegradeModel) model =
+        options->from ? open_model(options->architecture, options->from, error)
+                      : rg_model_new_designed(options->architecture, names, options->design, error);
+
+    if (!model)
+        return NULL;
+    if (!g_strv_equal(regrade_model_looks(model), names))
+        return FAIL("%s knows other looks than %s", options->from,
+                    looks ? options->looks : options->pairs);
+    if (options->photos && !looks && model->graph->of_pictures && !model->design.raw)
+        return FAIL("with --photos lpf-unet needs --looks or --raw");
+    if (options->from)
+        return g_steal_pointer(&model);
+
+    weights_fill(model, (guint32)options->seed);
+    if (model->heads.kind == RG_HEADS_CAIR && looks)
+        seed_masks(model, looks);
+    else if (model->heads.kind == RG_HEADS_CAIR)
+        seed_vignette(model);
+    else if (model->architecture->network == rg_lpf_unet)
+        pass_picture_through(model);
+    if (options->members[0] && !(add_member(model, "cair-s", options->members[0], error) &&
+                                 add_member(model, "cair-m", options->members[1], error)))
+        return NULL;
+    return g_steal_pointer(&model);
+}
+
+static void hold_outputs(Optimiser *optimiser, size_t offset, size_t size)
+{
+    optimiser_hold(optimiser, "heads", (int)(offset / sizeof(float)),
+                   (int)((offset + size) / sizeof(float)));
+}
+
+/* A filter whose parameters are zero does nothing. Cubic-10 has the terms that hold v. */
+static void leave_filters_out(Optimiser *optimiser, const RgLpfDesign *design)
+{
+    for (size_t c = 0; c < 3; c++)
+        hold_outputs(optimiser, offsetof(LpfOutput, cubic) + c * LPF_CUBIC_TERMS * sizeof(float),
+                     (size_t)(LPF_CUBIC_TERMS - design->cubic_terms) * sizeof(float));
+    for (int i = 0; i < 2 * LPF_INSTANCES; i++)
+        if (i % LPF_INSTANCES >= (i < LPF_INSTANCES ? design->graduated : design->elliptical))
+            hold_outputs(optimiser, offsetof(LpfOutput, filter) + (size_t)i * sizeof(LpfFilter),
+                         sizeof(LpfFilter));
+}
+
+gboolean leave_out(Optimiser *optimiser, const Options *options, GError **error)
+{
+    const RegradeModel *model = optimiser->model;
+
+    if (model->heads.kind == RG_HEADS_LPF)
+        leave_filters_out(optimiser, &model->design);
+    for (char **layer = options->without; layer && *layer; layer++)
+        if (!optimiser_hold(optimiser, *layer, 0, G_MAXINT))
+            return FAIL("%s has no layer named \"%s\"", model->architecture->name, *layer) != NULL;
+    return TRUE;
+}
