@@ -12,7 +12,8 @@ core_deps = [glib, json, kernels, onednn, dependency('dl')]
 core_library = static_library('core',
   'cpu_backend.c', 'cpu_network.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'graph.c', 'input.c', 'load.c', 'model.c',
   'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'stream.c', 'workers.c', models_stamp,
-  'papers/backend.c', 'papers/cair.c', 'papers/cpu_runner.c', 'papers/deeplpf.c', 'papers/layers.c', 'papers/plan.c',
+  'papers/backend.c', 'papers/cair.c', 'papers/cpu_runner.c', 'papers/deeplpf.c', 'papers/design.c',
+  'papers/layers.c', 'papers/plan.c',
   link_whole: static_library('fit', 'papers/fit.c', c_args: reassociate, dependencies: core_deps, pic: true),
   c_args: '-DRG_MODELS="@0@"'.format(meson.project_source_root() / 'models'),
   dependencies: core_deps, pic: true)

@@ -1,7 +1,5 @@
 #include "model.h"
 
-#include "kernels/picture/deeplpf.h"
-
 #include <string.h>
 
 #define FORMAT_VERSION "1"
@@ -18,21 +16,6 @@ static const RgArchitecture architectures[] = {
     {"cair-ensemble", REGRADE_TASK_UNFILTER, RG_HEADS_FITTED, NULL, rg_cair_ensemble, 33,
      "ensemble.0.beta"},
 };
-
-/* How a design is written in the metadata. What is left out is as released. */
-static const struct {
-    const char *key;
-    size_t offset;
-    int least, most, multiple;
-} design_keys[] = {
-    {"regrade.cubic", offsetof(RgLpfDesign, cubic_terms), 0, DEEPLPF_CUBIC_TERMS, 10},
-    {"regrade.graduated", offsetof(RgLpfDesign, graduated), 0, DEEPLPF_MAX_INSTANCES, 1},
-    {"regrade.elliptical", offsetof(RgLpfDesign, elliptical), 0, DEEPLPF_MAX_INSTANCES, 1},
-    {"regrade.width", offsetof(RgLpfDesign, width), RG_RUN, 64, RG_RUN},
-    {"regrade.raw", offsetof(RgLpfDesign, raw), 0, 1, 1},
-};
-
-#define DESIGN_VALUE(design, key) G_STRUCT_MEMBER(int, &(design), design_keys[key].offset)
 
 const RgArchitecture *rg_architecture(const char *name)
 {
@@ -88,15 +71,11 @@ RgGraph *rg_model_graph(const RegradeModel *model, int height, int width, RgPict
     return graph;
 }
 
-static RgLpfDesign usual_design(gboolean local)
-{
-    return local ? RG_LPF_AS_RELEASED : (RgLpfDesign){.width = RG_LPF_AS_RELEASED.width};
-}
-
 RegradeModel *rg_model_new(const RgArchitecture *architecture, const char *const *looks,
                            gboolean local, GError **error)
 {
-    return rg_model_new_designed(architecture, looks, usual_design(local), error);
+    return rg_model_new_designed(architecture, looks,
+                                 local ? RG_LPF_AS_RELEASED : RG_LPF_WITHOUT_FILTERS, error);
 }
 
 RegradeModel *rg_model_new_designed(const RgArchitecture *architecture, const char *const *looks,
@@ -111,14 +90,8 @@ RegradeModel *rg_model_new_designed(const RgArchitecture *architecture, const ch
     const char *name = unusable_name(looks);
     if (name)
         return FAIL("a look cannot be named \"%s\": that is empty, reserved or taken", name);
-    for (gsize i = 0; i < G_N_ELEMENTS(design_keys); i++) {
-        const int value = DESIGN_VALUE(design, i);
-        if (value < design_keys[i].least || value > design_keys[i].most ||
-            value % design_keys[i].multiple)
-            return FAIL("\"%s\" must be from %d to %d in steps of %d, not %d",
-                        strchr(design_keys[i].key, '.') + 1, design_keys[i].least,
-                        design_keys[i].most, design_keys[i].multiple, value);
-    }
+    if (!rg_design_check(design, error))
+        return NULL;
 
     RegradeModel *model = g_new0(RegradeModel, 1);
     g_atomic_ref_count_init(&model->references);
@@ -181,26 +154,14 @@ static RegradeModel *recognise(const RgTensorFile *file, GError **error)
                 "those of DeepLPF or CAIR");
 }
 
-static gboolean read_design(const RgTensorFile *file, RgLpfDesign *design, GError **error)
-{
-    *design = usual_design(g_strcmp0(rg_tensor_file_metadata(file, "regrade.filters"), "none"));
-    for (gsize i = 0; i < G_N_ELEMENTS(design_keys); i++) {
-        const char *text = rg_tensor_file_metadata(file, design_keys[i].key);
-        gint64 value = DESIGN_VALUE(*design, i);
-        if (text && !g_ascii_string_to_signed(text, 10, G_MININT, G_MAXINT, &value, NULL))
-            return FAIL("its \"%s\" is not a number", design_keys[i].key) != NULL;
-        DESIGN_VALUE(*design, i) = (int)value;
-    }
-    return TRUE;
-}
-
 /* An empty model as the file describes it. */
 static RegradeModel *model_for(const RgTensorFile *file, GError **error)
 {
     const char *version = rg_tensor_file_metadata(file, "regrade.version");
     const char *name = rg_tensor_file_metadata(file, "regrade.architecture");
     const char *look_lines = rg_tensor_file_metadata(file, "regrade.looks");
-    RgLpfDesign design;
+    const bool local = g_strcmp0(rg_tensor_file_metadata(file, "regrade.filters"), "none") != 0;
+    RgLpfDesign design = local ? RG_LPF_AS_RELEASED : RG_LPF_WITHOUT_FILTERS;
 
     if (!version || !name)
         return recognise(file, error);
@@ -212,7 +173,7 @@ static RegradeModel *model_for(const RgTensorFile *file, GError **error)
         return FAIL("the names of its looks are not UTF-8");
 
     g_auto(GStrv) looks = g_strsplit(look_lines ? look_lines : "", "\n", CAIR_MAX_CLASSES);
-    return read_design(file, &design, error)
+    return rg_design_read(&design, file, error)
                ? rg_model_new_designed(rg_architecture(name), (const char *const *)looks, design,
                                        error)
                : NULL;
@@ -260,12 +221,7 @@ void rg_model_write(const RegradeModel *model, RgTensorWriter *writer)
     else if (model->heads.kind == RG_HEADS_LPF)
         rg_tensor_writer_set_metadata(writer, "regrade.filters",
                                       model->heads.local ? "all" : "none");
-    for (gsize i = 0; i < G_N_ELEMENTS(design_keys); i++) {
-        const RgLpfDesign usual = usual_design(model->heads.local || model->graph->of_pictures);
-        g_autofree char *value = g_strdup_printf("%d", DESIGN_VALUE(model->design, i));
-        if (DESIGN_VALUE(model->design, i) != DESIGN_VALUE(usual, i))
-            rg_tensor_writer_set_metadata(writer, design_keys[i].key, value);
-    }
+    rg_design_write(model->design, writer);
     for (guint i = 0; i < model->graph->parameters->len; i++) {
         const RgParameter *parameter = rg_graph_parameter(model->graph, i);
         g_autofree float *values = rg_model_get_parameter(model, parameter);

@@ -37,6 +37,8 @@ printf '\n| Check | Result |\n|---|---|\n'
 check 'Elements and render' "$build/tests/test-cuda"
 check 'Trainer' "$build/tests/test-gradients" -p /gradients/cuda-agrees
 check 'Fallback without cuDNN' without_cudnn
+check "The papers' networks" "$build/tests/test-papers-cuda"
+check 'Their trainer' "$build/tests/test-picture-gradients" -p /picture-gradients/cuda-agrees
 for tool in memcheck racecheck synccheck initcheck; do
   check "compute-sanitizer $tool" compute-sanitizer --tool "$tool" --error-exitcode 1 \
     --report-api-errors no "$build/tests/test-cuda" -p /cuda/render-is-within-one-level \
@@ -44,4 +46,6 @@ for tool in memcheck racecheck synccheck initcheck; do
 done
 echo
 "$build/tests/bench/bench-gpu"
+echo
+"$build/tests/bench/bench-papers-gpu"
 exit $failed

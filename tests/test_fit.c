@@ -35,7 +35,8 @@ static RgGrade fit(RgFitter *fitter, const Photo *photo, const Look *look)
 static double fitted_decibels(RgFitter *fitter, const Photo *photo, const Look *look)
 {
     const RgGrade grade = fit(fitter, photo, look);
-    double sum = 0, count = 0;
+    double sum = 0;
+    int count = 0;
 
     for (int pixel = 0; pixel < photo->width * photo->height; pixel += 37) {
         const guint8 *rgb = photo->rgbx[pixel];
@@ -95,7 +96,8 @@ static void test_instagram_looks(void)
                          paths = folder_list(photo_folder, NULL);
     g_autoptr(RgFitter) fitter = rg_fitter_new();
     g_autofree double *sums = g_new0(double, looks->len);
-    double photos = 0, all = 0, worst = INFINITY;
+    double all = 0, worst = INFINITY;
+    int photos = 0;
 
     for (guint i = 0; i < paths->len; i += g_test_thorough() ? 1 : 10, photos++) {
         g_autoptr(Photo) photo = photo_load(paths->pdata[i], G_MAXINT, NULL);

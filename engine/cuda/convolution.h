@@ -29,12 +29,12 @@ typedef struct {
 RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, bool exact, GError **error);
 /* For tensors and weights that are stored as fp16. Sums are still floats. */
 RgConvolutions *rg_convolutions_new_half(const RgGraph *graph, GError **error);
-void rg_convolutions_free(RgConvolutions *convolutions);
+void rg_convolutions_free(RgConvolutions *all);
 
 /* Makes the workspace at least this large. */
-gboolean rg_convolutions_reserve(RgConvolutions *convolutions, size_t size, GError **error);
+gboolean rg_convolutions_reserve(RgConvolutions *all, size_t size, GError **error);
 
-gboolean rg_convolve(const RgConvolutions *convolutions, const RgGraph *graph, guint index,
+gboolean rg_convolve(const RgConvolutions *all, const RgGraph *graph, guint index,
                      const RgMemory *memory, CUstream stream, GError **error);
 
 /* Sets `best` to the first of cuDNN's ranked `candidates` that works, or else to the first. */

@@ -32,7 +32,7 @@ static RgTensor multiply(const Cair *cair, RgTensor in, RgTensor factor, RgTenso
 static RgTensor channel_attention(const Cair *cair, const char *name, RgTensor in)
 {
     const int window =
-        cair->tlsc_window ? cair->tlsc_window / (cair->padded.width / in.width) : G_MAXINT;
+        cair->tlsc_window ? cair->tlsc_window * in.width / cair->padded.width : G_MAXINT;
     const RgTensor means = rg_window_means(cair->graph, in, window);
 
     rg_label(cair->graph, RG_NAME("%s.means", name));

@@ -1,17 +1,8 @@
 /* The papers' networks. */
 #pragma once
 
+#include "design.h"
 #include "layers.h"
-
-/* DeepLPF's options. They are part of a model. */
-typedef struct {
-    int cubic_terms;           /* 20, 10, or 0 for no cubic filter */
-    int graduated, elliptical; /* instances */
-    int width;                 /* channels of the U-Net's first level */
-    int raw; /* the input is a Bayer mosaic's four planes, at half the output's size */
-} RgLpfDesign;
-
-#define RG_LPF_AS_RELEASED ((RgLpfDesign){20, 3, 3, 16, false})
 
 enum { RG_TLSC_WINDOW = 384 /* at full size, as in the authors' tests */ };
 

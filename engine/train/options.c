@@ -66,7 +66,7 @@ static Recipe recipe_for(const Options *options)
     const RgArchitecture *architecture = options->architecture;
 
     if (!architecture->network && options->pairs) /* there are few, and they are soon learned */
-        return (Recipe){{1000, options->from ? 5e-4 : 2e-3, 0.05, 0.03f, 0, 0.99f, 2}, 64};
+        return (Recipe){{1500, 1e-3, 0.05, 0.03f, 0, 0.99f, 2}, 64};
     if (!architecture->network)
         return (Recipe){{8000, 2e-3, 0.05, 0.03f, 0, 0.99f, 2}, 64};
     /* The rest are the authors'. */

@@ -20,8 +20,8 @@ void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRan
         /* The same edit would have been wanted of a slightly different shot. This keeps a few
          * hundred pairs from being learned by heart. */
         Adjustment shot = {0};
-        add_to_all(shot.stops, bell(rng, 0.2f));
-        add_tint(shot.stops, 0.04f, rng);
+        add_to_all(shot.stops, bell(rng, 0.3f));
+        add_tint(shot.stops, 0.1f, rng);
         canvas_adjust(&sample->given, &shot);
     }
 }

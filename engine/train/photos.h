@@ -3,6 +3,7 @@
 
 #include "engine/workers.h"
 
+#include <math.h>
 #include <stdbool.h>
 
 typedef struct Photo {
@@ -17,7 +18,7 @@ Photo *photo_new(int width, int height);
 /* From [0, 1] to a byte. */
 static inline guint8 photo_level(float value)
 {
-    return value > 0 ? (guint8)(255 * MIN(value, 1) + 0.5f) : 0;
+    return value > 0 ? (guint8)lrintf(255 * MIN(value, 1)) : 0;
 }
 
 /* Reads a picture, upright, and shrinks it until its short side is at most `short_side`. */

@@ -75,7 +75,8 @@ static void seed_vignette(RegradeModel *model)
     seed_masks(model, looks);
 }
 
-/* Makes lpf-unet start near the identity, which saves it thousands of steps. Its output is Y1 once
+/* Makes DeepLPF start near the identity. From random weights a colour can start below the clamps,
+ * and then never learns. The output is Y1 once
  * for the skip, and once more for each kind of local filter or for none. */
 static void pass_picture_through(RegradeModel *model)
 {
@@ -113,7 +114,7 @@ RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError
         seed_masks(model, looks);
     else if (model->heads.kind == RG_HEADS_CAIR)
         seed_vignette(model);
-    else if (model->architecture->network == rg_lpf_unet)
+    else if (model->graph->of_pictures && model->architecture->task == REGRADE_TASK_ENHANCE)
         pass_picture_through(model);
     if (options->members[0] && !(add_member(model, "cair-s", options->members[0], error) &&
                                  add_member(model, "cair-m", options->members[1], error)))

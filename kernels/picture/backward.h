@@ -148,7 +148,7 @@ RG_INLINE void local_filters_backward(const RgOp *op, const RgMemory *memory, co
     const FilterSpot at = filter_spot(op, pixel);
     const RgRun out = run_get(memory, &op->out, pixel, 0),
                 grad = run_get(grads, &op->out, pixel, 0);
-    Dual scale[DEEPLPF_MAX_INSTANCES][3];
+    Dual scale[DEEPLPF_MAX_INSTANCES][3] = {{{0}}};
 
     for (int instance = 0; instance < op->size; instance++)
         local_filter(op, memory, at, instance, scale[instance]);
