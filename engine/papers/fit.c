@@ -12,7 +12,7 @@
 enum {
     STEPS = 6,
     CELLS = RG_THUMB_CELLS / 2, /* one colour of a chequerboard */
-    DEGREE = 4,
+    DEGREE = 6,
     SHAPES = (DEGREE + 1) * (DEGREE + 2) / 2,
     POWERS = 3, /* of the intensity; the curves have the finer detail */
 };
