@@ -32,6 +32,7 @@ static RgTensor multiply(const Cair *cair, RgTensor in, RgTensor factor, RgTenso
 static RgTensor channel_attention(const Cair *cair, const char *name, RgTensor in)
 {
     const int window =
+        /* NOLINTNEXTLINE(clang-analyzer-core.DivideZero): a pass with TLSC has padded its input */
         cair->tlsc_window ? cair->tlsc_window * in.width / cair->padded.width : G_MAXINT;
     const RgTensor means = rg_window_means(cair->graph, in, window);
 
