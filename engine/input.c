@@ -25,8 +25,8 @@ GBytes *rg_file_map(const char *path, gsize limit, GError **error)
     return mapped ? g_mapped_file_get_bytes(mapped) : NULL;
 }
 
-/* Whether the text holds one object that nests no deeper than the limit. json-glib also takes several
- * values in a row, and quotes, comments and assignments of its own. */
+/* Whether the text holds one object that nests no deeper than the limit. json-glib also takes
+ * several values in a row, and quotes, comments and assignments of its own. */
 static gboolean is_one_shallow_object(const char *json, gsize length)
 {
     gboolean quoted = FALSE;
@@ -38,7 +38,8 @@ static gboolean is_one_shallow_object(const char *json, gsize length)
             i += json[i] == '\\';
             continue;
         }
-        if (strchr("'/#=", json[i]) || (!depth && !g_ascii_isspace(json[i]) && (json[i] != '{' || objects++)))
+        if (strchr("'/#=", json[i]) ||
+            (!depth && !g_ascii_isspace(json[i]) && (json[i] != '{' || objects++)))
             return FALSE;
         quoted = json[i] == '"';
         depth += (json[i] == '[' || json[i] == '{') - (json[i] == ']' || json[i] == '}');
@@ -53,7 +54,8 @@ JsonObject *rg_json_parse_object(const char *text, gsize length, GError **error)
     g_autoptr(JsonParser) parser = json_parser_new_immutable();
 
     if (!is_one_shallow_object(text, length))
-        return FAIL(G_FILE_ERROR_INVAL, "it is empty, is not one plain JSON object, or nests too deeply");
+        return FAIL(G_FILE_ERROR_INVAL,
+                    "it is empty, is not one plain JSON object, or nests too deeply");
     if (!json_parser_load_from_data(parser, text, (gssize)length, error))
         return NULL;
     JsonNode *root = json_parser_get_root(parser);

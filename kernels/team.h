@@ -88,8 +88,9 @@ RG_INLINE float rg_max(float a, float b)
 #else
 #define RG_INLINE static inline __attribute__((always_inline, unused))
 #define RG_UNROLL _Pragma("GCC unroll 16")
-#define RG_INDEPENDENT _Pragma("GCC ivdep") /* no pass of the next loop reads what another writes  \
-                                             */
+#define RG_INDEPENDENT                                                                             \
+    _Pragma("GCC ivdep") /* no pass of the next loop reads what another writes                     \
+                          */
 #endif
 #define TEAM_SHARED
 #define TEAM_RANK 0

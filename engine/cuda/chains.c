@@ -9,11 +9,19 @@ enum {
     SPLIT_WEIGHTS = 3 * PART_WEIGHTS,
 };
 
-typedef struct {
-    RgChain chain;
-    CUstream stream;
-    CUevent done;
-} Launch;
+gboolean rg_branch_init(RgBranch *branch, GError **error)
+{
+    return CU(cuStreamCreate, &branch->stream, CU_STREAM_NON_BLOCKING) &&
+           CU(cuEventCreate, &branch->forked, CU_EVENT_DISABLE_TIMING) &&
+           CU(cuEventCreate, &branch->joined, CU_EVENT_DISABLE_TIMING);
+}
+
+void rg_branch_clear(RgBranch *branch)
+{
+    g_clear_pointer(&branch->forked, cuEventDestroy);
+    g_clear_pointer(&branch->joined, cuEventDestroy);
+    g_clear_pointer(&branch->stream, cuStreamDestroy);
+}
 
 bool rg_chains_can_run(const RgGraph *graph)
 {
@@ -59,53 +67,56 @@ static bool chain_needs(const RgChain *chain, const RgChain *earlier)
     return false;
 }
 
-static gboolean launch_chain(Launch *launches, int index, CUevent start, CUfunction kernel,
-                             RgMemory *memory, GError **error)
+static gboolean launch_chain(RgChain *chain, CUfunction kernel, RgMemory *memory, CUstream stream,
+                             GError **error)
 {
-    Launch *launch = &launches[index];
-    const int blocks = rg_pixels(&launch->chain.op[0].out) * launch->chain.parts;
+    const int blocks = rg_pixels(&chain->op[0].out) * chain->parts;
     const int threads = CLAMP(RESIDENT_THREADS / blocks / 32 * 32, 32, RG_CHAIN_THREADS);
-    bool waits = false;
 
-    if (!CU(cuStreamCreate, &launch->stream, CU_STREAM_NON_BLOCKING) ||
-        !CU(cuEventCreate, &launch->done, CU_EVENT_DISABLE_TIMING))
-        return FALSE;
-    for (int earlier = 0; earlier < index; earlier++) {
-        if (!chain_needs(&launch->chain, &launches[earlier].chain))
-            continue;
-        if (!CU(cuStreamWaitEvent, launch->stream, launches[earlier].done, 0))
-            return FALSE;
-        waits = true;
-    }
-    return (waits || CU(cuStreamWaitEvent, launch->stream, start, 0)) &&
-           RG_LAUNCH(kernel, blocks, threads, launch->stream, &launch->chain, memory) &&
-           CU(cuEventRecord, launch->done, launch->stream);
+    return RG_LAUNCH(kernel, blocks, threads, stream, chain, memory);
 }
 
-gboolean rg_chains_launch(const RgGraph *graph, CUfunction kernel, RgMemory *memory,
-                          CUstream stream, GError **error)
+/* Returns how many chains the graph makes. */
+static int cut_into_chains(const RgGraph *graph, RgChain *chains)
 {
-    g_autofree Launch *launches = g_new0(Launch, graph->ops->len);
-    CUevent start = NULL;
     int count = 0;
 
     for (guint i = 0; i < graph->ops->len; i++) {
         const RgOp *op = rg_graph_op(graph, i);
-        if (!count || !chain_takes(&launches[count - 1].chain, op))
-            launches[count++].chain.parts = parts_of(op);
-        RgChain *chain = &launches[count - 1].chain;
-        chain->op[chain->count++] = *op;
+        if (!count || !chain_takes(&chains[count - 1], op))
+            chains[count++].parts = parts_of(op);
+        chains[count - 1].op[chains[count - 1].count++] = *op;
     }
+    return count;
+}
 
-    gboolean fine =
-        CU(cuEventCreate, &start, CU_EVENT_DISABLE_TIMING) && CU(cuEventRecord, start, stream);
-    for (int i = 0; fine && i < count; i++)
-        fine = launch_chain(launches, i, start, kernel, memory, error);
-    fine = fine && CU(cuStreamWaitEvent, stream, launches[count - 1].done, 0);
-    for (int i = 0; i < count; i++) {
-        g_clear_pointer(&launches[i].done, cuEventDestroy);
-        g_clear_pointer(&launches[i].stream, cuStreamDestroy);
-    }
-    g_clear_pointer(&start, cuEventDestroy);
+static bool needs_any(const RgChain *chain, const RgChain *earlier, int count)
+{
+    for (int i = 0; i < count; i++)
+        if (chain_needs(chain, &earlier[i]))
+            return true;
+    return false;
+}
+
+gboolean rg_chains_launch(const RgGraph *graph, CUfunction kernel, RgMemory *memory,
+                          const RgBranch *branch, CUstream stream, GError **error)
+{
+    g_autofree RgChain *chains = g_new0(RgChain, graph->ops->len);
+    const int count = cut_into_chains(graph, chains);
+    gboolean fine = CU(cuEventRecord, branch->forked, stream) &&
+                    CU(cuStreamWaitEvent, branch->stream, branch->forked, 0);
+    int next = 0;
+
+    /* The first branch ends where a chain starts afresh from the input. */
+    for (; fine && next < count && (!next || needs_any(&chains[next], chains, next)); next++)
+        fine = launch_chain(&chains[next], kernel, memory, branch->stream, error);
+    fine = fine && CU(cuEventRecord, branch->joined, branch->stream);
+
+    const int branch_length = next;
+    for (; fine && next < count && !needs_any(&chains[next], chains, branch_length); next++)
+        fine = launch_chain(&chains[next], kernel, memory, stream, error);
+    fine = fine && CU(cuStreamWaitEvent, stream, branch->joined, 0);
+    for (; fine && next < count; next++)
+        fine = launch_chain(&chains[next], kernel, memory, stream, error);
     return fine;
 }

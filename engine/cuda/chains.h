@@ -7,6 +7,14 @@
 
 bool rg_chains_can_run(const RgGraph *graph);
 
-/* Meant for a stream that is being recorded: it makes a stream and an event for every chain. */
+/* Where the graph's first branch runs. All zeros to start with. */
+typedef struct {
+    CUstream stream;
+    CUevent forked, joined;
+} RgBranch;
+
+gboolean rg_branch_init(RgBranch *branch, GError **error);
+void rg_branch_clear(RgBranch *branch);
+
 gboolean rg_chains_launch(const RgGraph *graph, CUfunction kernel, RgMemory *memory,
-                          CUstream stream, GError **error);
+                          const RgBranch *branch, CUstream stream, GError **error);

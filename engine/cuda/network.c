@@ -1,6 +1,5 @@
 #include "network.h"
 
-#include "chains.h"
 #include "engine/embed.h"
 #include "fatbins-stamp.h"
 
@@ -21,7 +20,8 @@ RgCudaNetwork *rg_cuda_network_new(const RgGraph *graph, const RgNetworkKernels 
 
     *network = (RgCudaNetwork){graph, kernels, {.batch = batch}};
     network->memory.weights = weights;
-    gboolean fine = rg_device_alloc(&network->memory.values, size, error);
+    gboolean fine = rg_device_alloc(&network->memory.values, size, error) &&
+                    rg_branch_init(&network->branch, error);
     if (fine && (training || batch > 1 || !rg_chains_can_run(graph) ||
                  !g_strcmp0(g_getenv("REGRADE_CUDA_NETWORK"), "cudnn"))) {
         /* cuDNN loads its parts when it first runs, which it cannot do while being recorded. */
@@ -38,6 +38,7 @@ RgCudaNetwork *rg_cuda_network_new(const RgGraph *graph, const RgNetworkKernels 
 void rg_cuda_network_free(RgCudaNetwork *network)
 {
     g_clear_pointer(&network->convolutions, rg_convolutions_free);
+    rg_branch_clear(&network->branch);
     cuMemFree(rg_address(network->memory.values));
     g_free(network);
 }
@@ -47,7 +48,8 @@ gboolean rg_cuda_network_forward(RgCudaNetwork *network, CUstream stream, GError
     const RgGraph *graph = network->graph;
 
     if (!network->convolutions)
-        return rg_chains_launch(graph, network->kernels->chain, &network->memory, stream, error);
+        return rg_chains_launch(graph, network->kernels->chain, &network->memory, &network->branch,
+                                stream, error);
     for (guint i = 0; i < graph->ops->len; i++) {
         RgOp op = *rg_graph_op(graph, i);
         if (op.kind == RG_OP_CONV &&

@@ -1,6 +1,7 @@
 /* Runs a graph on the GPU. All of this needs the context to be current. */
 #pragma once
 
+#include "chains.h"
 #include "convolution.h"
 
 typedef struct {
@@ -14,6 +15,7 @@ typedef struct {
     const RgGraph *graph;
     const RgNetworkKernels *kernels;
     RgMemory memory;
+    RgBranch branch;
     RgConvolutions *convolutions; /* NULL while all operations are chained */
 } RgCudaNetwork;
 
