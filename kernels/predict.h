@@ -6,8 +6,8 @@
 #include "trace.h"
 
 /* The band of the chance of a fault across which enhancing sets in. */
-#define NEED_FROM 0.35f
-#define NEED_TO 0.85f
+#define NEED_FROM 0.22f
+#define NEED_TO 0.75f
 
 RG_INLINE void grade_scale(RgGrade *grade, float factor)
 {
