@@ -10,8 +10,8 @@
 
 /* The band of the log odds of a look across which undoing sets in, and how much lower it lies once
  * it has. Harming clean footage is worse than missing a faint look. */
-#define ENGAGE_FROM 1.7f
-#define ENGAGE_TO 2.3f
+#define ENGAGE_FROM 1.9f
+#define ENGAGE_TO 2.5f
 #define HYSTERESIS 2.0f
 #define UNKNOWN_TRUST                                                                              \
     0.35f /* a look that can only be guessed at may well be the photographer's own */

@@ -49,7 +49,7 @@ RG_INLINE void convolve(const RgOp *op, const RgMemory *memory, int pixel, int p
 }
 
 /* On a thumbnail an operation takes less time than its launch, so several share one. */
-extern "C" __global__ void __launch_bounds__(RG_CHAIN_THREADS)
+extern "C" __global__ void __launch_bounds__(RG_CHAIN_THREADS, 2)
     chain(const __grid_constant__ RgChain ops, const __grid_constant__ RgMemory memory)
 {
     for (int i = 0; i < ops.count; i++) {

@@ -5,5 +5,5 @@ enum {
     RG_RENDER_THREADS = 256, /* at most */
     RG_ANALYSIS_THREADS = 512,
     RG_PREPARE_BLOCKS = 32,
-    RG_CHAIN_THREADS = 1024, /* at most */
+    RG_CHAIN_THREADS = 512, /* at most; every warp pays for finding its place */
 };

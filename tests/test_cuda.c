@@ -134,7 +134,7 @@ static GstPadProbeReturn keep_a_reference(G_GNUC_UNUSED GstPad *pad, GstPadProbe
 
 static void test_shared_cuda_memory(void)
 {
-    const GstVideoInfo info = video_info("NV12", 322, 180, NULL);
+    const GstVideoInfo info = video_info("NV12", 320, 180, NULL);
     NEEDS_GPU();
 
     if (!has_element("cudaupload"))

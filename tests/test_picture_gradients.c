@@ -195,6 +195,8 @@ static void test_cuda_agrees(const void *architecture)
     g_autoptr(RegradeModel) model = scrambled_model(architecture);
     g_autoptr(RgGraph) graph = planned_graph(model, 48, 48, (RgPictureOptions){0}, false);
 
+    /* DeepLPF's maps jump at their rims, so TF32's rounding would move whole pixels across. */
+    g_setenv("REGRADE_CUDA_PRECISION", "fp32", TRUE);
     compare_learners(graph, model->weights);
 }
 

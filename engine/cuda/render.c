@@ -3,7 +3,6 @@
 #include "kernels/launch.h"
 
 enum {
-    ROWS_PER_BLOCK = 1,
     THREADS_PER_MULTIPROCESSOR = 1024, /* at the kernel's 64 registers */
     PITCH_ALIGNMENT = 128,
     LEAST_BAND_PIXELS = 1 << 19, /* a smaller band costs more in calls than it gains */
@@ -12,14 +11,12 @@ enum {
 gboolean rg_cuda_render(const RgShared *shared, RgRenderJob *job, int first, int end,
                         CUstream stream, GError **error)
 {
-    int rows = ROWS_PER_BLOCK;
-    const int blocks = (end - first + rows - 1) / rows;
+    const int blocks = end - first;
     /* Blocks that are small enough all run at once, and none is left over for a second wave. */
     const int each = (blocks + shared->multiprocessors - 1) / shared->multiprocessors;
     const int threads = CLAMP(THREADS_PER_MULTIPROCESSOR / each / 32 * 32, 64, RG_RENDER_THREADS);
 
-    return RG_LAUNCH(shared->render[job->in.layout], blocks, threads, stream, job, &first, &end,
-                     &rows);
+    return RG_LAUNCH(shared->render[job->in.layout], blocks, threads, stream, job, &first);
 }
 
 void rg_staging_clear(RgStaging *staging)

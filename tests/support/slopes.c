@@ -133,9 +133,10 @@ void compare_learners(const RgGraph *graph, float *weights)
     g_assert_cmpfloat(relative_distance(gpu->output, cpu->output, on_cpu.outputs), <, 0.01);
     for (guint i = 0; i < graph->parameters->len; i++) {
         const RgParameter *parameter = rg_graph_parameter(graph, i);
-        g_assert_cmpfloat(relative_distance(found + parameter->offset, expected + parameter->offset,
-                                            parameter->count),
-                          <, 0.15);
+        const double distance = relative_distance(found + parameter->offset,
+                                                  expected + parameter->offset, parameter->count);
+        if (!(distance < 0.15))
+            g_test_fail_printf("the gradient of %s is off by %.2f", parameter->name, distance);
     }
     g_free(on_cpu.probe);
     g_free(on_gpu.probe);
