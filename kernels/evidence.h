@@ -47,6 +47,8 @@ RG_INLINE void softmax(float *chance, const float *logits, int classes)
 {
     float sum = 0;
 
+    if (classes <= CAIR_FIRST_LOOK)
+        __builtin_unreachable(); /* every model knows a look */
     TEAM_FOR (i, classes)
         chance[i] = logits[i];
     team_sync();
