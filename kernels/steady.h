@@ -171,7 +171,8 @@ RG_INLINE void steady_absorb(RgAnalysis *analysis, const RgHeads *heads, const R
         }
     } else {
         const float news = rg_max(rg_min(cues.since_network / EVIDENCE_SECONDS, 1), events.cut);
-        const float counts = rg_max(events.novelty, drift) * steadiness * events.detail;
+        /* A still picture is no new evidence, however long it lasts. */
+        const float counts = events.novelty * steadiness * events.detail;
         const float share = predict_cair(&predicted, analysis, heads, network, counts * news);
         seen = share > 0 ? counts * news : 0;
         afresh = share == 1;
