@@ -179,8 +179,7 @@ gboolean rg_grade_parse(RegradeGrade *grade, const char *text, gsize length, GEr
     if (!object)
         return FALSE;
     JsonNode *version = json_object_get_member(object, VERSION_KEY);
-    if (!version || json_node_get_value_type(version) != G_TYPE_INT64 ||
-        json_node_get_int(version) != VERSION)
+    if (!version || !JSON_NODE_HOLDS_VALUE(version) || json_node_get_double(version) != VERSION)
         return FAIL("it lacks \"" VERSION_KEY
                     "\": %d, which marks the grades that this release reads",
                     VERSION);

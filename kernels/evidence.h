@@ -10,9 +10,10 @@
 
 /* The band of the log odds of a look across which undoing sets in, and how much lower it lies once
  * it has. Harming clean footage is worse than missing a faint look. */
-#define ENGAGE_FROM 1.9f
-#define ENGAGE_TO 2.5f
+#define ENGAGE_FROM 2.4f
+#define ENGAGE_TO 2.85f
 #define HYSTERESIS 2.0f
+#define RELUCTANCE 1.5f /* how much higher it lies once the clip has passed for clean a while */
 #define UNKNOWN_TRUST                                                                              \
     0.35f /* a look that can only be guessed at may well be the photographer's own */
 
@@ -114,8 +115,10 @@ RG_INLINE int evidence_grade(const RgEvidence *evidence, RgVerdict *verdict, RgG
     softmax(chance, evidence->log_chance, classes);
     const float none = verdict->mass > 0 ? chance[CAIR_NONE] : 1;
     const float any_look = rg_max(1 - none - (1 - UNKNOWN_TRUST) * chance[CAIR_UNKNOWN], 0);
-    const float odds =
-        logf(any_look + 1e-9f) - logf(none + 1e-9f) + (verdict->amount == 1 ? HYSTERESIS : 0);
+    const float habit = verdict->amount == 1   ? HYSTERESIS
+                        : verdict->amount == 0 ? -RELUCTANCE * rg_band(verdict->mass, 1, 3)
+                                               : 0;
+    const float odds = logf(any_look + 1e-9f) - logf(none + 1e-9f) + habit;
     const int look = likeliest(chance, CAIR_UNKNOWN, classes);
     float mixed = 0;
 
