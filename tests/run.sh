@@ -17,8 +17,9 @@ count() {
 suite() {
   local folder=$1 status=0
   shift
+  rm -f "$folder"/meson-logs/testlog*.txt # its name depends on the arguments
   meson test -C "$folder" --no-rebuild --print-errorlogs "$@" || status=$?
-  count "$folder/meson-logs/testlog.txt" $status
+  count "$folder"/meson-logs/testlog*.txt $status
 }
 
 skip() {
