@@ -19,6 +19,12 @@ RegradeModel *regrade_model_load(RegradeTask task, const char *path, GError **er
 {
     g_return_val_if_fail(task == REGRADE_TASK_ENHANCE || task == REGRADE_TASK_UNFILTER, NULL);
 
-    RegradeModel *model = path ? rg_model_open(task, path, error) : rg_model_built_in(task, error);
-    return model ? rg_model_share(model) : NULL;
+    RegradeModel *model = path ? NULL : rg_model_shared_built_in(task);
+    if (model)
+        return model;
+    model = path ? rg_model_open(task, path, error) : rg_model_built_in(task, error);
+    if (!model)
+        return NULL;
+    model->built_in = !path;
+    return rg_model_share(model);
 }

@@ -255,6 +255,20 @@ RegradeModel *rg_model_share(RegradeModel *model)
     return shared;
 }
 
+RegradeModel *rg_model_shared_built_in(RegradeTask task)
+{
+    RegradeModel *found = NULL;
+
+    G_LOCK(shared_models);
+    for (const GSList *link = shared_models; link && !found; link = link->next) {
+        RegradeModel *model = link->data;
+        if (model->built_in && model->architecture->task == task)
+            found = regrade_model_ref(model);
+    }
+    G_UNLOCK(shared_models);
+    return found;
+}
+
 RegradeModel *regrade_model_ref(RegradeModel *model)
 {
     g_atomic_ref_count_inc(&model->references);

@@ -24,6 +24,7 @@ struct RegradeModel {
     RgLpfDesign design;
     RgGraph *graph; /* of a picture model: not planned, and good for its parameters alone */
     float *weights;
+    bool built_in;
 };
 
 /* NULL if there is none of that name. */
@@ -51,6 +52,9 @@ RgGraph *rg_model_graph(const RegradeModel *model, int height, int width, RgPict
 
 /* Takes a model that will change no more, and returns it or an equal one that is in use already. */
 RegradeModel *rg_model_share(RegradeModel *model);
+
+/* The built-in model, if that is in use already; or NULL. */
+RegradeModel *rg_model_shared_built_in(RegradeTask task);
 
 /* "none", "unknown" or a look's name. */
 const char *rg_model_class_name(const RegradeModel *model, int look_class);
