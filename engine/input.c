@@ -58,10 +58,7 @@ JsonObject *rg_json_parse_object(const char *text, gsize length, GError **error)
                     "it is empty, is not one plain JSON object, or nests too deeply");
     if (!json_parser_load_from_data(parser, text, (gssize)length, error))
         return NULL;
-    JsonNode *root = json_parser_get_root(parser);
-    if (!root || !JSON_NODE_HOLDS_OBJECT(root))
-        return FAIL(G_FILE_ERROR_INVAL, "it is not a JSON object");
-    return json_node_dup_object(root);
+    return json_node_dup_object(json_parser_get_root(parser));
 }
 
 JsonObject *rg_json_object(JsonObject *parent, const char *name)

@@ -12,11 +12,12 @@ set -euo pipefail
 (($# >= 3)) || { sed -n '2,10s/^# \?//p' "$0" && exit 2; }
 task=$1 in=$(realpath -e -- "$2") out=$(realpath -m -- "$3") gpus=${GPUS:-0}
 shift 3
+export unwritable='h?26[45]|3gp|avi|dv|flv|hevc|m2ts|mpe?g|mts|mxf|ogv|ts|vob|wmv|y4m' # these become Matroska
 
 # one SLOT GPUS NAME IN OUT COMMAND...
 one() {
   local output=$5/$3
-  [[ ${3,,} =~ \.(avi|mpg|mts|ts)$ ]] && output+=.mkv
+  [[ ${3,,} =~ \.($unwritable)$ ]] && output+=.mkv
   [[ -e $output ]] && return
   (($2)) && export CUDA_VISIBLE_DEVICES=$(($1 % $2))
   mkdir -p "${output%/*}" && "${@:6}" --json -- "$4/$3" "$output"
@@ -25,7 +26,7 @@ export -f one
 
 ((gpus)) && set -- --backend cuda "$@"
 mkdir -p "$out"
-find "$in" -samefile "$out" -prune -o -type f ! -name '.*' -regextype egrep \
-  -iregex '.*\.(mp4|m4v|mov|mkv|webm|avi|mpg|mts|ts|jpe?g|png|tiff?|webp)' -printf '%P\0' |
-  PARALLEL_SHELL=bash parallel --null --quote --env one --sshlogin "${MACHINES:-:}" --jobs $((gpus ? 2 * gpus : 2)) \
+find "$in" -mindepth 1 \( -samefile "$out" -o -name '.*' \) -prune -o -type f -regextype egrep \
+  -iregex ".*\.(mp4|m4v|mov|mkv|webm|$unwritable|jpe?g|png|tiff?|webp)" -printf '%P\0' |
+  PARALLEL_SHELL=bash parallel --null --quote --env one --env unwritable --sshlogin "${MACHINES:-:}" --jobs $((gpus ? 2 * gpus : 2)) \
     one '{%}' "$gpus" '{}' "$in" "$out" regrade "$task" "$@"

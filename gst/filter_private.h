@@ -19,7 +19,7 @@ typedef struct {
     GstCaps *caps;
     GstVideoInfo info;
     RegradeFrame description;
-    gboolean hdr;
+    gboolean hdr, cuda_memory;
     RegradeOrientation orientation;
     GstClockTime next_time; /* for a buffer that has no timestamp */
     GstAllocator *pinned;

@@ -67,6 +67,7 @@ gboolean gst_regrade_set_caps(GstBaseTransform *base, GstCaps *in, G_GNUC_UNUSED
     gst_caps_replace(&self->caps, in);
     gst_regrade_drop_pool(self);
     self->description = gst_regrade_describe(&self->info);
+    self->cuda_memory = !is_system_memory(gst_caps_get_features(in, 0), NULL, NULL);
     self->hdr = gst_regrade_is_hdr(&self->info);
     if (self->hdr && !was_hdr)
         GST_ELEMENT_WARNING(
@@ -147,7 +148,7 @@ gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED Gs
     gst_query_parse_allocation(query, &caps, NULL);
     if (!caps || !self->caps || !gst_caps_is_equal(caps, self->caps) || self->hdr)
         return answered;
-    if (gst_regrade_caps_are_cuda(caps, 0))
+    if (self->cuda_memory)
         return offer_cuda_pool(filter, query) || answered;
 
     /* If CUDA cannot start, the first frame says so. */
@@ -173,6 +174,7 @@ GstBuffer *gst_regrade_output_buffer(GstRegradeFilter *filter, GstBuffer *in)
                           ("There is no memory for an output frame."), (NULL));
         return NULL;
     }
-    gst_regrade_copy_metadata(out, in);
+    /* A deep copy leaves out the metas that refer to the input's memory. */
+    gst_buffer_copy_into(out, in, GST_BUFFER_COPY_METADATA | GST_BUFFER_COPY_DEEP, 0, (gsize)-1);
     return out;
 }

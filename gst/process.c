@@ -141,9 +141,8 @@ GstFlowReturn gst_regrade_generate_output(GstBaseTransform *base, GstBuffer **ou
         return GST_FLOW_NOT_NEGOTIATED;
     if (buffer && !self->hdr &&
         !(GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && !gst_buffer_get_size(buffer))) {
-        const gboolean cuda_caps = gst_regrade_caps_are_cuda(self->caps, 0);
-        if (!gst_regrade_use_context(filter,
-                                     cuda_caps ? gst_regrade_cuda_context_of(buffer) : NULL))
+        if (!gst_regrade_use_context(filter, self->cuda_memory ? gst_regrade_cuda_context_of(buffer)
+                                                               : NULL))
             return GST_FLOW_ERROR;
         follow_properties(filter, buffer);
         if (!analyse(filter, buffer, &report) ||

@@ -50,13 +50,6 @@ GstCaps *gst_regrade_caps_new(void)
     return caps;
 }
 
-gboolean gst_regrade_caps_are_cuda(const GstCaps *caps, guint index)
-{
-    const GstCapsFeatures *features = gst_caps_get_features(caps, index);
-    return !gst_caps_features_is_any(features) &&
-           gst_caps_features_contains(features, GST_REGRADE_CUDA_FEATURE);
-}
-
 gboolean gst_regrade_is_hdr(const GstVideoInfo *info)
 {
     return info->colorimetry.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ||
@@ -152,22 +145,4 @@ gboolean gst_regrade_is_cropped(GstBuffer *buffer, const GstVideoInfo *info)
 
     return gst_buffer_get_video_crop_meta(buffer) ||
            (meta && (meta->width != (guint)info->width || meta->height != (guint)info->height));
-}
-
-static gboolean copy_meta(GstBuffer *from, GstMeta **meta, void *to)
-{
-    const GstMetaInfo *info = (*meta)->info;
-    GstMetaTransformCopy whole = {FALSE, 0, (gsize)-1};
-
-    if (info->transform_func &&
-        !gst_meta_api_type_has_tag(info->api, g_quark_from_static_string(GST_META_TAG_MEMORY_STR)))
-        info->transform_func(to, *meta, from, g_quark_from_static_string("gst-copy"), &whole);
-    return TRUE;
-}
-
-void gst_regrade_copy_metadata(GstBuffer *to, GstBuffer *from)
-{
-    gst_buffer_copy_into(to, from, GST_BUFFER_COPY_FLAGS | GST_BUFFER_COPY_TIMESTAMPS, 0,
-                         (gsize)-1);
-    gst_buffer_foreach_meta(from, copy_meta, to);
 }

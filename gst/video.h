@@ -9,7 +9,6 @@
 /* The formats and sizes that the engine takes, in system memory and then in CUDA memory. */
 GstCaps *gst_regrade_caps_new(void);
 
-gboolean gst_regrade_caps_are_cuda(const GstCaps *caps, guint index);
 gboolean gst_regrade_is_hdr(const GstVideoInfo *info);
 
 /* All of a frame but its pixels. */
@@ -21,6 +20,3 @@ RegradeFrame gst_regrade_locate(const RegradeFrame *description, const GstVideoF
 
 /* Whether the buffer's planes hold more than the picture. */
 gboolean gst_regrade_is_cropped(GstBuffer *buffer, const GstVideoInfo *info);
-
-/* Copies the flags, the times, and all metas but those that describe the memory. */
-void gst_regrade_copy_metadata(GstBuffer *to, GstBuffer *from);

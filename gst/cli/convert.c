@@ -9,6 +9,8 @@
 
 typedef enum { DONE, SKIPPED, FAILED, OUTCOME_COUNT } Outcome;
 
+enum { PHOTOS_AT_ONCE = 4 /* at most, as each is held whole in memory */ };
+
 static const char *const video_extensions[] = {
     "264", "265",  "3gp", "avi", "dv",  "flv", "h264", "h265", "hevc", "m2ts", "m4v", "mkv", "mov",
     "mp4", "mpeg", "mpg", "mts", "mxf", "ogv", "ts",   "vob",  "webm", "wmv",  "y4m", NULL};
@@ -109,27 +111,63 @@ static gboolean prepare(const char *output, GHashTable *inputs, GError **error)
            FAIL("Cannot make the folder \"%s\": %s", folder, g_strerror(errno));
 }
 
-static Outcome convert_entry(const char *from, const char *to, const char *name, GHashTable *inputs)
+typedef struct {
+    const char *from, *to;
+    GHashTable *inputs; /* their real paths */
+    int counts[OUTCOME_COUNT];
+} Folder;
+
+static Outcome convert_entry(const Folder *folder, const char *name)
 {
     /* The old extension stays, so that a.avi and a.mts do not meet in a.mkv. */
     const gboolean writable = is_photo(name) || container_for(name, NULL);
     g_autofree char *new_name = g_strconcat(name, writable ? "" : ".mkv", NULL);
-    g_autofree char *input = g_build_filename(from, name, NULL);
-    g_autofree char *output = g_build_filename(to, new_name, NULL);
+    g_autofree char *input = g_build_filename(folder->from, name, NULL);
+    g_autofree char *output = g_build_filename(folder->to, new_name, NULL);
     g_autoptr(JsonObject) result = result_new(input, output);
     g_autoptr(GError) error = NULL;
 
-    if (!prepare(output, inputs, &error))
+    if (!prepare(output, folder->inputs, &error))
         return conclude(result, input, FAILED, error);
     if (!force && g_file_test(output, G_FILE_TEST_EXISTS))
         return conclude(result, input, SKIPPED, NULL);
     return convert_file(input, output);
 }
 
+static void count_entry(void *name, void *data)
+{
+    Folder *folder = data;
+
+    if (!caught_signal())
+        g_atomic_int_inc(&folder->counts[convert_entry(folder, name)]);
+}
+
+/* A video's codecs use every core by themselves, but a photo's do not. Returns how many files are
+ * neither. */
+static guint convert_entries(Folder *folder, const GPtrArray *names)
+{
+    GThreadPool *photos = g_thread_pool_new(
+        count_entry, folder, MIN((int)g_get_num_processors() + 1, PHOTOS_AT_ONCE), FALSE, NULL);
+    guint others = 0;
+
+    for (guint i = 0; i < names->len; i++)
+        if (is_photo(names->pdata[i]))
+            g_thread_pool_push(photos, names->pdata[i], NULL);
+    g_thread_pool_free(photos, FALSE, TRUE);
+    for (guint i = 0; i < names->len; i++) {
+        if (has_extension(names->pdata[i], video_extensions))
+            count_entry(names->pdata[i], folder);
+        else
+            others += !is_photo(names->pdata[i]);
+    }
+    return others;
+}
+
 static gboolean convert_folder(const char *from, const char *to, GError **error)
 {
     g_autoptr(GHashTable) inputs = g_hash_table_new_full(g_str_hash, g_str_equal, free, NULL);
-    guint counts[OUTCOME_COUNT] = {0}, others = 0;
+    Folder folder = {from, to, inputs};
+    const int *counts = folder.counts;
 
     if (is_same_file(from, to))
         return FAIL("\"%s\" is the input, which is never overwritten", to);
@@ -143,17 +181,11 @@ static gboolean convert_folder(const char *from, const char *to, GError **error)
             g_hash_table_add(inputs, real);
     }
 
-    for (guint i = 0; i < names->len && !caught_signal(); i++) {
-        const char *name = names->pdata[i];
-        if (is_photo(name) || has_extension(name, video_extensions))
-            counts[convert_entry(from, to, name, inputs)]++;
-        else
-            others++;
-    }
+    const guint others = convert_entries(&folder, names);
     if (others == names->len)
         return FAIL("There are no videos, and no JPEG, PNG, TIFF or WebP photos, in \"%s\"", from);
     if (!as_json)
-        say("%u done, %u there already, %u failed, %u of other types left out", counts[DONE],
+        say("%d done, %d there already, %d failed, %u of other types left out", counts[DONE],
             counts[SKIPPED], counts[FAILED], others);
     return !counts[FAILED];
 }

@@ -2,25 +2,22 @@
 
 #include "error.h"
 
-#define NVENC "preset=p6:rc=vbr:cq=17:b=0"
-#define QUICK_SYNC "global_quality=17"
-
 /* In order of preference, with settings that are visually lossless. */
 static const struct {
-    const char *name, *options;
+    const char *name, *quality, *options;
     const char *muxer; /* the only one in which players expect it, or NULL */
 } encoders[] = {
-    {"h264_nvenc", NVENC},
-    {"h264_qsv", QUICK_SYNC},
+    {"h264_nvenc", "rc=vbr:cq=17:b=0", "preset=p6"},
+    {"h264_qsv", "global_quality=17"},
     {"libx264", "crf=16"},
-    {"hevc_nvenc", NVENC},
-    {"hevc_qsv", QUICK_SYNC},
-    {"libx265", "crf=17:x265-params=log-level=none"},
-    {"libvpx-vp9", "crf=15:b=0:cpu-used=3:row-mt=1"},
-    {"libaom-av1", "crf=15:b=0:cpu-used=6:row-mt=1"},
-    {"ffv1", "level=3", "matroska"},
-    {"prores_ks", "", "mov"},
-    {"png", "", "mov"},
+    {"hevc_nvenc", "rc=vbr:cq=17:b=0", "preset=p6"},
+    {"hevc_qsv", "global_quality=17"},
+    {"libx265", "crf=17", "x265-params=log-level=none"},
+    {"libvpx-vp9", "crf=15:b=0", "cpu-used=3:row-mt=1"},
+    {"libaom-av1", "crf=15:b=0", "cpu-used=6:row-mt=1"},
+    {"ffv1", .options = "level=3", "matroska"},
+    {"prores_ks", .muxer = "mov"},
+    {"png", .muxer = "mov"},
 };
 
 /* The encoder's format that is nearest to this one, and whether the way there loses anything. */
@@ -51,9 +48,10 @@ static void describe(AVCodecContext *encoder, const Reader *reader, const AVFram
     encoder->color_primaries = first->color_primaries;
     encoder->color_trc = first->color_trc;
     encoder->colorspace = to_rgb ? AVCOL_SPC_RGB : first->colorspace;
-    /* These are the matrices with which picture_convert() leaves RGB. */
     if (first->colorspace == AVCOL_SPC_RGB && !to_rgb)
-        encoder->colorspace = first->height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
+        encoder->colorspace = picture_matrix(first);
+    if (encoder->codec_id == AV_CODEC_ID_PRORES) /* it has no way to tell of another range */
+        encoder->color_range = AVCOL_RANGE_MPEG;
     encoder->chroma_sample_location = first->chroma_location;
     encoder->field_order = reader->video->codecpar->field_order;
     if (encoder->field_order > AV_FIELD_PROGRESSIVE)
@@ -67,11 +65,19 @@ static gboolean start(AVCodecContext *encoder, const char *own_options, GError *
     const char *name = encoder->codec->name;
     g_autoptr(AVDictionary) options = NULL;
 
-    for (gsize i = 0; i < G_N_ELEMENTS(encoders); i++)
-        if (g_str_equal(encoders[i].name, name))
-            av_dict_parse_string(&options, encoders[i].options, "=", ":", 0);
     if (av_dict_parse_string(&options, own_options, "=", ":", 0) < 0)
         return FAIL("--encoder-options takes KEY=VALUE:KEY=VALUE, not \"%s\"", own_options);
+    /* Encoders heed a quality before a bit rate or a quantiser, so ours would override the user's.
+     */
+    const gboolean has_rate =
+        av_dict_get(options, "b", NULL, 0) || av_dict_get(options, "qp", NULL, 0);
+    for (gsize i = 0; i < G_N_ELEMENTS(encoders); i++) {
+        if (g_str_equal(encoders[i].name, name)) {
+            av_dict_parse_string(&options, has_rate ? NULL : encoders[i].quality, "=", ":",
+                                 AV_DICT_DONT_OVERWRITE);
+            av_dict_parse_string(&options, encoders[i].options, "=", ":", AV_DICT_DONT_OVERWRITE);
+        }
+    }
     if (!libav_check(avcodec_open2(encoder, NULL, &options), error,
                      "The encoder %s does not start for %dx%d %s", name, encoder->width,
                      encoder->height, av_get_pix_fmt_name(encoder->pix_fmt)))

@@ -29,8 +29,5 @@ int caught_signal(void)
 
 gboolean keep_going(GError **error)
 {
-    if (caught)
-        g_set_error(error, COMMAND_ERROR, COMMAND_ERROR_INTERRUPTED,
-                    "Interrupted; nothing unfinished was kept");
-    return !caught;
+    return !caught || FAIL("Interrupted; nothing unfinished was kept");
 }

@@ -27,13 +27,9 @@ static gboolean is_transposed(RegradeOrientation orientation)
 static AVFrame *shrink(const Figure *figure, const AVFrame *picture, GError **error)
 {
     const gboolean transposed = is_transposed(figure->orientation);
-    struct SwsContext *scaler = NULL;
-    AVFrame *small =
-        picture_convert(picture, AV_PIX_FMT_RGBA64LE, transposed ? figure->height : figure->width,
-                        transposed ? figure->width : figure->height, &scaler, error);
 
-    sws_freeContext(scaler);
-    return small;
+    return picture_to_rgba64(picture, transposed ? figure->height : figure->width,
+                             transposed ? figure->width : figure->height, error);
 }
 
 static AVFrame *upright_copy(const AVFrame *picture, RegradeOrientation orientation)

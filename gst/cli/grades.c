@@ -51,13 +51,20 @@ char *grade_to_json(const RegradeGrade *grade, const RegradeFilters *filters)
     return regrade_grade_to_json(grade, filters_make_field(grade, filters) ? filters : NULL);
 }
 
+/* The share of a side that a line of nodes stands for. Those on the edge have half a cell. */
+static float line_share(int line)
+{
+    return (line % (FIELD_SIDE - 1) ? 1 : 0.5f) / (FIELD_SIDE - 1);
+}
+
 RegradeGrade grade_global_part(const RegradeGrade *grade)
 {
     RegradeGrade global = *grade;
     float *field = (float *)global.field, mean[NODE_VALUES] = {0};
 
     for (int i = 0; i < NODES * NODE_VALUES; i++)
-        mean[i % NODE_VALUES] += field[i] / NODES;
+        mean[i % NODE_VALUES] += field[i] * line_share(i / NODE_VALUES % FIELD_SIDE) *
+                                 line_share(i / NODE_VALUES / FIELD_SIDE);
     for (int i = 0; i < NODES * NODE_VALUES; i++)
         field[i] = mean[i % NODE_VALUES];
     return global;

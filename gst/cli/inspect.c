@@ -137,12 +137,9 @@ static gboolean grade_still(Inspection *self, const char *path, GError **error)
 
 static GBytes *draw(Inspection *self, double strength, GError **error)
 {
-    struct SwsContext *scaler = NULL;
-
     if (!self->after) {
-        self->after = picture_convert(self->before, AV_PIX_FMT_RGBA64LE, self->before->width,
-                                      self->before->height, &scaler, error);
-        sws_freeContext(scaler);
+        self->after =
+            picture_to_rgba64(self->before, self->before->width, self->before->height, error);
         if (!self->after ||
             !libav_check(av_frame_make_writable(self->after), error, "Cannot copy the frame") ||
             !grade_apply(&self->still->grade, strength, REGRADE_VIEW_OUTPUT, self->after, error))

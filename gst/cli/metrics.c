@@ -21,7 +21,9 @@ static float sample(const AVFrame *picture, int x, int y, int channel)
 {
     if (picture->format == AV_PIX_FMT_RGBA64LE)
         return (float)picture_rgba64(picture, x, y)[channel] / G_MAXUINT16;
-    return (float)picture->data[0][(gssize)y * picture->linesize[0] + 4 * x + channel] / G_MAXUINT8;
+    const int bands = picture->format == AV_PIX_FMT_RGB24 ? 3 : 4;
+    return (float)picture->data[0][(gssize)y * picture->linesize[0] + (gssize)bands * x + channel] /
+           G_MAXUINT8;
 }
 
 static void make_window(double weights[WINDOW])

@@ -78,8 +78,9 @@ static void add_option(GOptionGroup *group, const Parser *parser, GParamSpec *sp
     const gboolean is_on = is_switch && G_PARAM_SPEC_BOOLEAN(spec)->default_value;
     g_autofree char *name = g_strconcat(is_on ? "no-" : "", spec->name, NULL);
     g_autofree char *values = describe_values(spec);
-    g_autofree char *usual = is_switch || G_IS_PARAM_SPEC_STRING(spec)
-                                 ? NULL
+    g_autofree char *usual = is_switch || G_IS_PARAM_SPEC_STRING(spec) ? NULL
+                             : G_IS_PARAM_SPEC_DOUBLE(spec)
+                                 ? g_strdup_printf("%g", G_PARAM_SPEC_DOUBLE(spec)->default_value)
                                  : gst_value_serialize(g_param_spec_get_default_value(spec));
     g_autofree char *help =
         usual ? g_strdup_printf("%s (%s)", g_param_spec_get_blurb(spec), usual)

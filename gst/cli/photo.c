@@ -47,18 +47,24 @@ static gboolean fail_in_vips(const char *what, GError **error)
 }
 
 /* Copies the rows of an image into a picture or back. An image has one or three colours, and
- * perhaps alpha; a picture has three and alpha. */
+ * perhaps alpha; a picture has the same, or else three and alpha. */
 static void exchange(VipsImage *image, guint8 *pixels, const AVFrame *picture, gboolean to_picture)
 {
-    const gsize size = VIPS_IMAGE_SIZEOF_ELEMENT(image);
+    const gsize size = VIPS_IMAGE_SIZEOF_ELEMENT(image), line = VIPS_IMAGE_SIZEOF_LINE(image);
     const int colours = image->Bands < 3 ? 1 : 3;
 
     for (int y = 0; y < picture->height; y++) {
         guint8 *rgba = picture->data[0] + (gssize)y * picture->linesize[0];
-        for (int x = 0; x < picture->width; x++, pixels += (gsize)image->Bands * size) {
+        guint8 *own = pixels + (gsize)y * line;
+
+        if (image->Bands == av_pix_fmt_desc_get(picture->format)->nb_components) {
+            memcpy(to_picture ? rgba : own, to_picture ? own : rgba, line);
+            continue;
+        }
+        for (int x = 0; x < picture->width; x++, own += (gsize)image->Bands * size) {
             for (int c = 0; c < 4; c++, rgba += size) {
                 const int band = c == 3 ? colours : MIN(c, colours - 1);
-                guint8 *sample = pixels + (gsize)band * size;
+                guint8 *sample = own + (gsize)band * size;
                 if (to_picture && band == image->Bands)
                     memset(rgba, 0xff, size);
                 else if (to_picture)
@@ -68,6 +74,17 @@ static void exchange(VipsImage *image, guint8 *pixels, const AVFrame *picture, g
             }
         }
     }
+}
+
+/* libvips reads only the first frame of such a file, and does not say so. */
+static gboolean is_animated_png(const guint8 *bytes, gsize size)
+{
+    if (size < 8 || memcmp(bytes, "\x89PNG", 4) != 0)
+        return FALSE;
+    for (gsize chunk = 8; chunk + 8 <= size; chunk += (gsize)GST_READ_UINT32_BE(bytes + chunk) + 12)
+        if (!memcmp(bytes + chunk + 4, "acTL", 4))
+            return TRUE;
+    return FALSE;
 }
 
 static gboolean is_supported(VipsImage *image, GError **error)
@@ -97,6 +114,8 @@ static gboolean decode(Photo *photo, GError **error)
     gsize size = 0;
     const void *bytes = g_bytes_get_data(photo->file, &size);
 
+    if (is_animated_png(bytes, size))
+        return FAIL("It is animated, and only single photos are supported");
     photo->image = vips_image_new_from_buffer(bytes, size, "", "access", VIPS_ACCESS_SEQUENTIAL,
                                               "fail_on", VIPS_FAIL_ON_ERROR, NULL);
     if (!photo->image)
@@ -109,10 +128,24 @@ static gboolean decode(Photo *photo, GError **error)
 
     photo->orientation = orientations[vips_image_get_orientation(photo->image) - 1];
     photo->picture = picture_new(photo->image->BandFmt == VIPS_FORMAT_USHORT ? AV_PIX_FMT_RGBA64
+                                 : photo->image->Bands == 3                  ? AV_PIX_FMT_RGB24
                                                                              : AV_PIX_FMT_RGBA,
                                  photo->image->Xsize, photo->image->Ysize);
     exchange(photo->image, pixels, photo->picture, TRUE);
     return TRUE;
+}
+
+static void *start_libraries(G_GNUC_UNUSED void *unused)
+{
+    if (VIPS_INIT(g_get_prgname()))
+        vips_error_exit(NULL);
+    /* The cache would outlive the bytes that its images are made from. */
+    vips_cache_set_max(0);
+    /* It only decodes and encodes, which it cannot share out. */
+    vips_concurrency_set(1);
+    gexiv2_initialize();
+    gexiv2_log_set_level(GEXIV2_LOG_LEVEL_MUTE);
+    return NULL;
 }
 
 Photo *photo_load(const char *path, GError **error)
@@ -120,11 +153,9 @@ Photo *photo_load(const char *path, GError **error)
     g_autoptr(Photo) photo = g_new0(Photo, 1);
     char *bytes = NULL;
     gsize size = 0;
+    static GOnce started = G_ONCE_INIT;
 
-    if (VIPS_INIT(g_get_prgname()))
-        vips_error_exit(NULL);
-    /* The cache would outlive the bytes that its images are made from. */
-    vips_cache_set_max(0);
+    g_once(&started, start_libraries, NULL);
     /* Given a name, libvips would take brackets in it for options. */
     if (!g_file_get_contents(path, &bytes, &size, error))
         return NULL;
@@ -143,13 +174,13 @@ void photo_free(Photo *photo)
 /* libvips neither reads nor writes the EXIF of a TIFF, and it keeps a preview of the old pixels. */
 static gboolean copy_exif(const Photo *photo, const Output *output, GError **error)
 {
+    static GMutex one_at_a_time; /* Exiv2's XMP parser is not thread-safe */
+    G_GNUC_UNUSED g_autoptr(GMutexLocker) locker = g_mutex_locker_new(&one_at_a_time);
     gsize size = 0;
     const guint8 *bytes = g_bytes_get_data(photo->file, &size);
     g_autoptr(GObject) owner = G_OBJECT(gexiv2_metadata_new());
     GExiv2Metadata *metadata = GEXIV2_METADATA(owner);
 
-    gexiv2_initialize();
-    gexiv2_log_set_level(GEXIV2_LOG_LEVEL_MUTE);
     if (!gexiv2_metadata_open_buf(metadata, bytes, (glong)size, NULL) ||
         !gexiv2_metadata_has_exif(metadata))
         return TRUE;

@@ -12,7 +12,7 @@ gboolean is_photo(const char *path);
 typedef struct {
     GBytes *file;
     struct _VipsImage *image;
-    AVFrame *picture; /* RGBA or RGBA64LE, as stored and not yet upright */
+    AVFrame *picture; /* RGB24, RGBA or RGBA64LE, as stored and not yet upright */
     RegradeOrientation orientation;
 } Photo;
 

@@ -68,12 +68,11 @@ gboolean picture_is_rgb(enum AVPixelFormat format)
     return (av_pix_fmt_desc_get(format)->flags & (AV_PIX_FMT_FLAG_RGB | AV_PIX_FMT_FLAG_PAL)) != 0;
 }
 
-/* An untagged picture gets the matrix that players and the elements guess for its size. */
-static const int *coefficients_of(const AVFrame *picture)
+enum AVColorSpace picture_matrix(const AVFrame *picture)
 {
     if (picture->colorspace != AVCOL_SPC_UNSPECIFIED && picture->colorspace != AVCOL_SPC_RGB)
-        return sws_getCoefficients((int)picture->colorspace);
-    return sws_getCoefficients(picture->height > 576 ? SWS_CS_ITU709 : SWS_CS_ITU601);
+        return picture->colorspace;
+    return picture->height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
 }
 
 AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int width, int height,
@@ -92,13 +91,23 @@ AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int 
     }
     /* The tags stay, so that a picture that visits RGB comes back with its own matrix and range. */
     AVFrame *converted = picture_new(format, width, height);
-    const int *coefficients = coefficients_of(picture);
+    const int *coefficients = sws_getCoefficients((int)picture_matrix(picture));
     const gboolean full = picture->color_range == AVCOL_RANGE_JPEG;
     av_frame_copy_props(converted, picture);
     sws_setColorspaceDetails(*cache, coefficients, full || picture_is_rgb(picture->format),
                              coefficients, full || picture_is_rgb(format), 0, 1 << 16, 1 << 16);
     sws_scale(*cache, (const uint8_t *const *)picture->data, picture->linesize, 0, picture->height,
               converted->data, converted->linesize);
+    return converted;
+}
+
+AVFrame *picture_to_rgba64(const AVFrame *picture, int width, int height, GError **error)
+{
+    struct SwsContext *scaler = NULL;
+    AVFrame *converted =
+        picture_convert(picture, AV_PIX_FMT_RGBA64LE, width, height, &scaler, error);
+
+    sws_freeContext(scaler);
     return converted;
 }
 
@@ -120,6 +129,8 @@ GstVideoInfo picture_info(const AVFrame *picture)
                                      : GST_VIDEO_COLOR_RANGE_16_235;
         if (matrix > GST_VIDEO_COLOR_MATRIX_RGB)
             info.colorimetry.matrix = matrix;
+    } else if (GST_VIDEO_INFO_IS_GRAY(&info) && picture->color_range == AVCOL_RANGE_MPEG) {
+        info.colorimetry.range = GST_VIDEO_COLOR_RANGE_16_235;
     }
     return info;
 }

@@ -17,6 +17,9 @@ static inline guint16 *picture_rgba64(const AVFrame *picture, int x, int y)
 
 gboolean picture_is_rgb(enum AVPixelFormat format);
 
+/* An untagged or RGB picture gets the matrix that players and the elements guess for its size. */
+enum AVColorSpace picture_matrix(const AVFrame *picture);
+
 /* Of the formats that the elements take, the one that loses least of this one. */
 enum AVPixelFormat picture_working_format(enum AVPixelFormat format);
 
@@ -27,6 +30,7 @@ enum AVPixelFormat picture_plain_format(enum AVPixelFormat format);
  * freed with sws_freeContext(). */
 AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int width, int height,
                          struct SwsContext **cache, GError **error);
+AVFrame *picture_to_rgba64(const AVFrame *picture, int width, int height, GError **error);
 
 /* For pictures in a working format. */
 GstVideoInfo picture_info(const AVFrame *picture);

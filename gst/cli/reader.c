@@ -102,6 +102,17 @@ static gboolean check_decoder(const Reader *reader, int result, GError **error)
            libav_check(result, error, CUT_SHORT " after frame %u", reader->frames);
 }
 
+/* A broadcast's times are those of the sender's clock, and may start hours after zero. */
+static void start_from_zero(const AVFormatContext *file, AVPacket *packet)
+{
+    if (!(file->iformat->flags & AVFMT_TS_DISCONT) || file->start_time == AV_NOPTS_VALUE)
+        return;
+    const int64_t start = av_rescale_q(file->start_time, AV_TIME_BASE_Q,
+                                       file->streams[packet->stream_index]->time_base);
+    packet->pts -= packet->pts == AV_NOPTS_VALUE ? 0 : start;
+    packet->dts -= packet->dts == AV_NOPTS_VALUE ? 0 : start;
+}
+
 /* Reads one packet, and passes it to the decoder or to the sink. */
 static gboolean feed(Reader *reader, GError **error)
 {
@@ -120,6 +131,7 @@ static gboolean feed(Reader *reader, GError **error)
         return FALSE;
 
     const AVStream *track = reader->file->streams[packet->stream_index];
+    start_from_zero(reader->file, packet);
     if (packet->pts != AV_NOPTS_VALUE)
         reader->seen_until =
             MAX(reader->seen_until,

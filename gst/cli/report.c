@@ -8,6 +8,14 @@ enum { BAR_WIDTH = 20, NAME_WIDTH = 24, REDRAW_MICROSECONDS = 100000 };
 
 static gboolean bar_is_shown;
 
+static void progress_end(void)
+{
+    if (!bar_is_shown)
+        return;
+    (void)fputs("\r\033[K", stderr);
+    bar_is_shown = FALSE;
+}
+
 void say(const char *format, ...)
 {
     va_list arguments;
@@ -44,13 +52,6 @@ void progress_show(Progress *progress, double share, guint frames)
                   frames / seconds, left / 60, left % 60);
     progress->last_drawn = now;
     bar_is_shown = TRUE;
-}
-
-void progress_end(void)
-{
-    if (bar_is_shown)
-        (void)fputs("\r\033[K", stderr);
-    bar_is_shown = FALSE;
 }
 
 void json_set_text(JsonObject *object, const char *name, const char *text)

@@ -14,7 +14,6 @@ typedef struct {
 
 Progress progress_start(const char *name);
 void progress_show(Progress *progress, double share, guint frames);
-void progress_end(void);
 
 /* Members of a JSON object. Text is mended if it is not UTF-8, and numbers that are not finite are
  * null. */

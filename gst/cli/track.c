@@ -56,6 +56,7 @@ static const char *encoder_name(const Container *container, const AVCodecParamet
 
 static void describe_audio(AVCodecContext *encoder, const AVCodecContext *decoder)
 {
+    const int channels = decoder->ch_layout.nb_channels;
     const int *rates = libav_sample_rates(encoder->codec);
     const enum AVSampleFormat *formats = libav_sample_formats(encoder->codec);
 
@@ -67,8 +68,13 @@ static void describe_audio(AVCodecContext *encoder, const AVCodecContext *decode
     encoder->sample_rate = !rates || *rates ? decoder->sample_rate : USUAL_RATE;
     encoder->sample_fmt = *formats;
     encoder->time_base = (AVRational){1, encoder->sample_rate};
-    av_channel_layout_default(&encoder->ch_layout, decoder->ch_layout.nb_channels);
-    encoder->bit_rate = (int64_t)BITS_PER_CHANNEL * encoder->ch_layout.nb_channels;
+    /* The usual layouts of three and four channels have other speakers, so they would be a remix.
+     */
+    if (decoder->ch_layout.order != AV_CHANNEL_ORDER_UNSPEC && (channels == 3 || channels == 4))
+        av_channel_layout_copy(&encoder->ch_layout, &decoder->ch_layout);
+    else
+        av_channel_layout_default(&encoder->ch_layout, channels);
+    encoder->bit_rate = (int64_t)BITS_PER_CHANNEL * channels;
 }
 
 static void describe_subtitles(AVCodecContext *encoder, const AVCodecContext *decoder)

@@ -119,11 +119,24 @@ static gboolean encode(Transcode *self, const AVFrame *picture, GError **error)
            libav_check(result, error, "The encoder %s failed", self->encoder->codec->name);
 }
 
+/* A picture that leaves RGB takes the range that it is tagged with. */
+static AVFrame *in_range(const AVFrame *picture, enum AVColorRange range, GError **error)
+{
+    if (picture->color_range != AVCOL_RANGE_JPEG || range != AVCOL_RANGE_MPEG)
+        return av_frame_clone(picture);
+    AVFrame *rgb = picture_to_rgba64(picture, picture->width, picture->height, error);
+    if (rgb)
+        rgb->color_range = range;
+    return rgb;
+}
+
 static gboolean write_picture(Transcode *self, const AVFrame *graded, GError **error)
 {
-    g_autoptr(AVFrame) picture =
-        picture_convert(graded, self->encoder->pix_fmt, self->encoder->width, self->encoder->height,
-                        &self->scaler, error);
+    const AVCodecContext *encoder = self->encoder;
+    g_autoptr(AVFrame) ranged = in_range(graded, encoder->color_range, error);
+    g_autoptr(AVFrame) picture = ranged ? picture_convert(ranged, encoder->pix_fmt, encoder->width,
+                                                          encoder->height, &self->scaler, error)
+                                        : NULL;
 
     if (!picture)
         return FALSE;

@@ -29,7 +29,7 @@ test_a_saved_grade_gives_the_same_picture_and_can_be_edited() {
 
 test_ffmpeg_reads_the_cube_to_the_same_result() {
   clip in.png -frames:v 1 -pix_fmt rgb48be
-  regrade inspect --task unfilter --look nashville --save-grade look.json in.png
+  regrade inspect --task unfilter --look toaster --save-grade look.json in.png
   jq '.field |= (.[8][8] as $centre | map(map($centre)))' look.json >even.json
   regrade inspect --grade-file even.json --strength 0.8 --cube look.cube in.png
   regrade enhance --grade-file even.json --strength 0.8 in.png ours.png

@@ -62,6 +62,8 @@ test_what_would_be_lost_is_refused() {
   fails 'cannot keep its alpha' regrade enhance alpha.png out.jpg
   fails 'cannot keep its 16 bits' regrade enhance deep.png out.webp
   fails 'extensions of a photo' regrade enhance whole.jpg out.mp4
+  ff -f lavfi -i testsrc2=size=96x64:duration=0.2 -f apng moving.png
+  fails 'animated' regrade enhance moving.png out.png
   fails '12 pages or frames' regrade enhance moving.webp out.webp
   for bad in cut.jpg cut.png empty.png; do
     fails 'cut short or damaged' regrade enhance $bad out.png

@@ -157,6 +157,32 @@ test_the_codec_is_kept_unless_an_encoder_is_named() {
   fails 'cannot hold' regrade enhance --encoder libx264 in.mp4 x.webm
 }
 
+test_a_named_bit_rate_or_quantiser_replaces_our_quality() {
+  clip in.mkv -c:v ffv1 -pix_fmt yuv420p
+  regrade enhance --strength 0 --encoder libx264 --encoder-options qp=0 in.mkv out.mkv
+  same "$(hash_of in.mkv v)" "$(hash_of out.mkv v)"
+}
+
+test_a_broadcast_starts_at_zero() {
+  talkie in.ts -c:v libx264 -output_ts_offset 40000
+  regrade enhance in.ts out.mkv
+  holds "$(probe out.mkv v format=duration) < 1.2"
+}
+
+test_full_range_keeps_its_contrast_in_prores() {
+  photo in.png
+  ff -i in.png -c:v mjpeg -pix_fmt yuvj422p -q:v 1 in.avi
+  regrade enhance --strength 0 --encoder prores_ks in.avi out.mov
+  for name in in.avi out.mov; do ff -i $name -frames:v 1 $name.png; done
+  holds "$(psnr in.avi.png out.mov.png) > 40"
+}
+
+test_converted_audio_is_never_remixed() {
+  talkie in.mkv -af 'pan=quad|c0=c0|c2=c0' -c:a wavpack
+  regrade enhance in.mkv out.webm
+  same quad "$(probe out.webm a stream=channel_layout)"
+}
+
 test_a_missing_decoder_is_named() {
   clip in.avi -c:v mpeg4
   LC_ALL=C sed -i s/FMP4/ZZZZ/g in.avi
