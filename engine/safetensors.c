@@ -28,6 +28,17 @@ GBytes *rg_tensor_file_load(const char *path, GError **error)
     return rg_file_map(path, MAX_FILE_BYTES, error);
 }
 
+static gboolean check_metadata(JsonObject *header, GError **error)
+{
+    JsonObject *metadata = rg_json_object(header, METADATA);
+    g_autoptr(GList) keys = metadata ? json_object_get_members(metadata) : NULL;
+
+    for (const GList *key = keys; key; key = key->next)
+        if (json_node_get_value_type(json_object_get_member(metadata, key->data)) != G_TYPE_STRING)
+            return FAIL("its metadata \"%s\" is not a string", (const char *)key->data);
+    return TRUE;
+}
+
 static gboolean parse_header(RgTensorFile *file, GBytes *bytes, GError **error)
 {
     gsize size = 0;
@@ -50,7 +61,7 @@ static gboolean parse_header(RgTensorFile *file, GBytes *bytes, GError **error)
         return FAIL("its header is not the JSON of a safetensors file");
     file->data =
         g_bytes_new_from_bytes(bytes, sizeof length + length, size - sizeof length - length);
-    return TRUE;
+    return check_metadata(file->header, error);
 }
 
 RgTensorFile *rg_tensor_file_parse(GBytes *bytes, GError **error)

@@ -64,6 +64,7 @@ static void test_wrong_kind_of_model(void)
     assert_start_fails("lpfenhance", "model", path, "cair-video model");
     assert_bytes_fail("PK\3\4 a zip file, as PyTorch writes", -1, "not a safetensors file");
     assert_header_fails("{}", "no Regrade architecture");
+    assert_header_fails("{\"__metadata__\": {\"regrade.width\": 32}}", "is not a string");
 }
 
 #define METADATA                                                                                   \
