@@ -13,8 +13,10 @@
 enum { ROUNDS = 5, CADENCE = 6 /* frames per prediction */ };
 
 #define ENHANCE "lpfenhance backend=cpu"
-/* A hint outweighs a few predictions, and each round is short and starts from it. */
-#define UNFILTER "cairunfilter backend=cpu look-hint=nashville"
+/* A hint outweighs a few predictions, and each round is short and starts from it. This look has a
+ * vignette, and so takes every stage of the render. */
+#define LOOK "toaster"
+#define UNFILTER "cairunfilter backend=cpu look-hint=" LOOK
 
 static cpu_set_t all_cores;
 
@@ -34,6 +36,11 @@ static double now_ms(void)
     return (double)gst_util_get_timestamp() / GST_MSECOND;
 }
 
+static int rounds_for(const GstVideoInfo *info)
+{
+    return ROUNDS * (info->height > 1080 ? 2 : 6);
+}
+
 /* Each frame is freshly written, as a decoder's is. With no description, that copy is what is
  * timed. */
 static double frame_ms(const char *description, const GstVideoInfo *info, gboolean must_change)
@@ -44,7 +51,7 @@ static double frame_ms(const char *description, const GstVideoInfo *info, gboole
     GstMapInfo map;
 
     g_assert_true(gst_buffer_map(source, &map, GST_MAP_READ));
-    for (int round = 0; round < ROUNDS * (info->height > 1080 ? 1 : 6); round++) {
+    for (int round = 0; round < rounds_for(info); round++) {
         double spent = 0;
         harness_flush(harness);
         for (int i = 0; i < CADENCE; i++) {
@@ -60,6 +67,41 @@ static double frame_ms(const char *description, const GstVideoInfo *info, gboole
         best = MIN(best, spent / CADENCE);
     }
     gst_buffer_unmap(source, &map);
+    return best;
+}
+
+/* The same through the C library, for NV12. */
+static double library_ms(RegradeTask task, const GstVideoInfo *info)
+{
+    g_autoptr(RegradeModel) model = regrade_model_load(task, NULL, NULL);
+    g_autoptr(RegradeStream) stream =
+        regrade_stream_new(model, &(RegradeOptions){REGRADE_BACKEND_CPU}, NULL);
+    g_autoptr(GstBuffer) source = dim_buffer(info, 1);
+    g_autofree guint8 *pixels = g_malloc(info->size);
+    const RegradeFrame frame = {REGRADE_FORMAT_NV12,
+                                info->width,
+                                info->height,
+                                {pixels, pixels + info->offset[1]},
+                                {info->stride[0], info->stride[1]}};
+    RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;
+    RegradeReport report;
+    double best = INFINITY;
+
+    settings.look_hint = LOOK;
+    g_assert_true(regrade_stream_configure(stream, &settings, NULL));
+    for (int round = 0; round < rounds_for(info); round++) {
+        double spent = 0;
+        regrade_stream_reset(stream);
+        for (int i = 0; i < CADENCE; i++) {
+            gst_buffer_extract(source, 0, pixels, info->size);
+            const double start = now_ms();
+            g_assert_true(
+                regrade_stream_analyse(stream, &frame, i * GST_SECOND / 30, &report, NULL) &&
+                report.changes_frame && regrade_stream_render(stream, &frame, &frame, NULL));
+            spent += now_ms() - start;
+        }
+        best = MIN(best, spent / CADENCE);
+    }
     return best;
 }
 
@@ -101,15 +143,19 @@ static double ffmpeg_ms(const char *filter, const GstVideoInfo *info)
     return (ffmpeg_run_ms(path, filter, "40") - ffmpeg_run_ms(path, "null", "40")) / 40;
 }
 
+static void print_row(const char *name, double enhance, double unfilter, double yardstick)
+{
+    g_print("| %s | %.2f | %.2f | %.2f | %.2f |\n", name, enhance, unfilter, yardstick / enhance,
+            yardstick / unfilter);
+}
+
 static void print_both(const char *name, const char *settings, const GstVideoInfo *info,
                        double yardstick)
 {
     g_autofree char *enhance = g_strconcat(ENHANCE " ", settings, NULL),
                     *unfilter = g_strconcat(UNFILTER " ", settings, NULL);
-    const double first = frame_ms(enhance, info, TRUE), second = frame_ms(unfilter, info, TRUE);
 
-    g_print("| %s | %.2f | %.2f | %.2f | %.2f |\n", name, first, second, yardstick / first,
-            yardstick / second);
+    print_row(name, frame_ms(enhance, info, TRUE), frame_ms(unfilter, info, TRUE), yardstick);
 }
 
 static void print_header(const char *name, const char *ratio)
@@ -138,8 +184,13 @@ static void table_peers(void)
         g_setenv("REGRADE_CPU", targets[i]->name, TRUE);
         print_both(targets[i]->name, "", &info, normalize);
         print_both(every_frame, "interval=1", &info, normalize);
+        const double even = frame_ms("cairunfilter backend=cpu look-hint=nashville", &info, TRUE);
+        g_print("| %s, a look with no vignette | | %.2f | | %.2f |\n", targets[i]->name, even,
+                normalize / even);
     }
     g_unsetenv("REGRADE_CPU");
+    print_row("the C library", library_ms(REGRADE_TASK_ENHANCE, &info),
+              library_ms(REGRADE_TASK_UNFILTER, &info), normalize);
 }
 
 static void table_formats(void)
@@ -160,8 +211,8 @@ static void table_formats(void)
 
 static void table_sizes(void)
 {
-    static const int sizes[][2] = {{640, 360},   {854, 480},   {1280, 720}, {1080, 1920},
-                                   {1920, 1080}, {3840, 2160}, {7680, 4320}};
+    static const int sizes[][2] = {{640, 360},   {854, 480},   {1280, 720},  {1366, 768},
+                                   {1080, 1920}, {1920, 1080}, {3840, 2160}, {7680, 4320}};
 
     print_header("NV12", "pixels per ns");
     for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
