@@ -13,7 +13,7 @@ typedef struct RgBackend RgBackend;
 
 struct RgBackend {
     /* In host memory. For a frame in host memory, the caller fills it before each analysis. */
-    RgThumbnail *thumbnail;
+    RgGlance *glance;
 
     gboolean (*analyse)(RgBackend *self, const RgFrame *frame, RgWhere where, const RgCues *cues,
                         RgStatus *status, GError **error);

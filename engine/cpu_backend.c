@@ -86,7 +86,7 @@ RgBackend *rg_cpu_backend_new(const RegradeModel *model,
     CpuBackend *self = g_new0(CpuBackend, 1);
 
     self->base = (RgBackend){
-        &self->analysis.thumbnail, analyse, render, read_state, write_state, NULL, backend_free};
+        &self->analysis.glance, analyse, render, read_state, write_state, NULL, backend_free};
     self->heads = &model->heads;
     self->network = rg_cpu_network_new(model->graph, model->weights, 1);
     self->workers = rg_workers_new(1);

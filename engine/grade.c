@@ -25,9 +25,9 @@ RegradeFilters rg_filters_from(const LpfOutput *output, float amount)
     for (int c = 0; c < 3; c++)
         for (int term = 0; term < LPF_CUBIC_TERMS; term++)
             filters.cubic[c][term] = LPF_CUBIC_SCALE * output->cubic[c][term];
-    for (int i = 0; i < 2 * LPF_INSTANCES; i++) {
-        const LpfShape shape = lpf_shape(&output->filter[i], i % LPF_INSTANCES);
-        (i < LPF_INSTANCES ? filters.graduated : filters.elliptical)[i % LPF_INSTANCES] =
+    for (int i = 0; i < LPF_USUAL_FILTERS; i++) {
+        const LpfShape shape = lpf_shape(output, i);
+        (lpf_is_elliptical(i) ? filters.elliptical : filters.graduated)[lpf_instance(i)] =
             (RegradeFilter){{shape.scale[0], shape.scale[1], shape.scale[2]},
                             {shape.centre[0], shape.centre[1]},
                             atan2f(shape.sine, shape.cosine),
@@ -38,16 +38,16 @@ RegradeFilters rg_filters_from(const LpfOutput *output, float amount)
 
 void regrade_grade_set_filters(RegradeGrade *grade, const RegradeFilters *filters)
 {
-    LpfShape shapes[2 * LPF_INSTANCES];
+    LpfShape shapes[LPF_USUAL_FILTERS];
     LpfOutput output = {0};
     RgGrade own;
 
     for (int c = 0; c < 3; c++)
         for (int term = 0; term < LPF_CUBIC_TERMS; term++)
             output.cubic[c][term] = filters->cubic[c][term] / LPF_CUBIC_SCALE;
-    for (int i = 0; i < 2 * LPF_INSTANCES; i++) {
+    for (int i = 0; i < LPF_USUAL_FILTERS; i++) {
         const RegradeFilter *filter =
-            (i < LPF_INSTANCES ? filters->graduated : filters->elliptical) + i % LPF_INSTANCES;
+            (lpf_is_elliptical(i) ? filters->elliptical : filters->graduated) + lpf_instance(i);
         shapes[i] = (LpfShape){{filter->scale[0], filter->scale[1], filter->scale[2]},
                                cosf(filter->angle),
                                sinf(filter->angle),
@@ -55,7 +55,7 @@ void regrade_grade_set_filters(RegradeGrade *grade, const RegradeFilters *filter
                                {rg_max(filter->width[0], 1e-3f), rg_max(filter->width[1], 1e-3f)}};
     }
     memcpy(&own, grade, sizeof own);
-    lpf_field(&own, &output, shapes, filters->amount);
+    lpf_field(&own, &output, shapes, LPF_USUAL_FILTERS, filters->amount);
     grade_pin_black(&own);
     memcpy(grade, &own, sizeof own);
 }

@@ -143,3 +143,13 @@ RgTensor rg_pool(RgGraph *graph, RgTensor in, int size, int averaged)
     g_assert(size % 4 == 0);
     return add_op(graph, op, in.channels);
 }
+
+RgTensor rg_look_up(RgGraph *graph, const char *name, int channels, int stride)
+{
+    const RgParameter table = {.shape = {RG_TABLE_SIDE * RG_TABLE_SIDE * RG_TABLE_SIDE, channels},
+                               .decays = true,
+                               .sparse = true};
+    const RgOp op = {RG_OP_LOOK_UP, .stride = stride, .in = {graph->input},
+                     .weight = rg_graph_add_parameter(graph, name, "table", table)};
+    return add_op(graph, op, channels);
+}

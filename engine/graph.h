@@ -27,6 +27,7 @@ typedef struct {
     int offset, count;  /* among the weights */
     RgFill fill;
     bool decays;
+    bool sparse; /* a sample moves only a few of its values */
     int fan_in;
     RgPacking packing;
 } RgParameter;
@@ -91,5 +92,7 @@ RgTensor rg_gate(RgGraph *graph, RgTensor in);
 RgTensor rg_multiply(RgGraph *graph, RgTensor in, RgTensor factor, RgTensor plus);
 /* `size` is a multiple of 4. The first `averaged` channels take the mean, the rest the maximum. */
 RgTensor rg_pool(RgGraph *graph, RgTensor in, int size, int averaged);
+/* Looks every `stride`th pixel of the graph's input up, which must be a thumbnail's features. */
+RgTensor rg_look_up(RgGraph *graph, const char *name, int channels, int stride);
 
 #define RG_NO_TENSOR ((RgTensor){0})

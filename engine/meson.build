@@ -39,7 +39,7 @@ if have_cuda
   # Modules lie beside the library, and take its error domain from it.
   module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true, 'install_rpath': '$ORIGIN'}
   cuda_module = shared_library('regrade-cuda',
-    'cuda/backend.c', 'cuda/pinner.c', 'cuda/render.c', 'cuda/runner.c', 'cuda/shared.c', '../kernels/layout.c',
+    'cuda/backend.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/render.c', 'cuda/runner.c', 'cuda/shared.c', '../kernels/layout.c',
     fatbins_stamp, kwargs: module_args)
   train_cuda_module = shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbins_stamp,
     kwargs: module_args)

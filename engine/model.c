@@ -101,7 +101,7 @@ RegradeModel *rg_model_new_designed(const RgArchitecture *architecture, const ch
         (RgHeads){architecture->heads, .local = local, .classes = CAIR_FIRST_LOOK + count};
     model->design = design;
     model->graph = architecture->build
-                       ? architecture->build(&model->heads)
+                       ? architecture->build(&model->heads, &design)
                        : rg_model_graph(model, RG_THUMB, RG_THUMB, (RgPictureOptions){0}, NULL);
     model->weights = rg_floats_new((gsize)model->graph->weights);
     return model;

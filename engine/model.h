@@ -10,7 +10,9 @@ typedef struct {
     const char *name;
     RegradeTask task;
     RgHeadsKind heads;
-    RgGraph *(*build)(RgHeads *heads); /* of a video model; the rest is of a picture model */
+    RgGraph *(*build)(
+        RgHeads *heads,
+        const RgLpfDesign *design); /* of a video model; the rest is of a picture model */
     RgPictureNetwork *network;
     int least_side;
     const char *telltale; /* a tensor by which the authors' checkpoint is known */

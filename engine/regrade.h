@@ -251,7 +251,7 @@ REGRADE_API gboolean regrade_stream_set_grade(RegradeStream *stream, const Regra
                                               GError **error);
 
 /* The filters of the last prediction, before smoothing, on the upright picture between its bars.
- * For any model but lpf-video they are all zeros. */
+ * For any model but an lpf-video with up to three filters of each type they are all zeros. */
 REGRADE_API gboolean regrade_stream_get_filters(RegradeStream *stream, RegradeFilters *filters,
                                                 GError **error);
 

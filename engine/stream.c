@@ -210,7 +210,7 @@ static gboolean analyse(RegradeStream *stream, const RgFrame *frame, RgWhere whe
     cues.hinted_class = stream->hinted_class;
     cues.orientation = stream->orientation;
     if (!where.on_device)
-        rg_thumbnail(backend->thumbnail, frame);
+        rg_glance(backend->glance, frame);
     if (!backend->analyse(backend, frame, where, &cues, &stream->status, error))
         return FALSE;
     rg_schedule_advance(&stream->schedule, &cues, &stream->status, time);
@@ -331,7 +331,8 @@ gboolean regrade_stream_get_filters(RegradeStream *stream, RegradeFilters *filte
     float amount = 0;
 
     *filters = (RegradeFilters){0};
-    if (stream->model->heads.kind != RG_HEADS_LPF || !stream->model->heads.local || stream->fixed)
+    if (stream->model->heads.filters != LPF_USUAL_FILTERS || !stream->model->heads.local ||
+        stream->fixed)
         return TRUE;
     if (!read_state(stream, offsetof(RgAnalysis, named), &named, sizeof named, error) ||
         !read_state(stream, offsetof(RgAnalysis, amount), &amount, sizeof amount, error))

@@ -1,4 +1,4 @@
-/* The thumbnail, and the steps of steady.h. `status` lies in host memory. */
+/* The thumbnails, and the steps of steady.h. `status` lies in host memory. */
 #include "launch.h"
 
 #define TEAM_SIZE RG_ANALYSIS_THREADS
@@ -6,9 +6,7 @@
 
 static_assert(RG_CELL_ROWS * RG_CELL_COLUMNS == WARP_SIZE, "a lane takes one sample of a cell");
 
-extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
-    thumbnail(RgThumbnail *out, const __grid_constant__ RgFrame frame,
-              const __grid_constant__ RgLayout layout)
+RG_INLINE void make_thumbnail(RgThumbnail *out, const RgFrame &frame, const RgLayout &layout)
 {
     const int cell = (int)(blockIdx.x * blockDim.x + threadIdx.x) / WARP_SIZE,
               lane = TEAM_RANK % WARP_SIZE;
@@ -33,6 +31,25 @@ extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
+    thumbnail(RgGlance *glance, const __grid_constant__ RgFrame frame,
+              const __grid_constant__ RgLayout layout)
+{
+    make_thumbnail(&glance->whole, frame, layout);
+}
+
+extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
+    between_bars(RgGlance *glance, const __grid_constant__ RgFrame frame,
+                 const __grid_constant__ RgLayout layout)
+{
+    const RgBars bars = rg_bars_find(&glance->whole);
+
+    if (team_leads() && !blockIdx.x)
+        glance->bars = bars;
+    if (rg_has_bars(bars))
+        make_thumbnail(&glance->between_bars, rg_between_bars(&layout, &frame, bars), layout);
+}
+
+extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
     watch(RgAnalysis *analysis, const __grid_constant__ RgCues cues, RgStatus *status)
 {
     steady_watch(analysis, &cues);
@@ -41,7 +58,7 @@ extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
-    prepare(RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
+    prepare(const RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
             const __grid_constant__ RgMemory network)
 {
     const int count = RG_THUMB_CELLS / (int)gridDim.x;

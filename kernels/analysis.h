@@ -14,6 +14,7 @@ typedef enum { RG_HEADS_LPF, RG_HEADS_CAIR, RG_HEADS_FITTED } RgHeadsKind;
 typedef struct {
     RgHeadsKind kind;
     int local;                  /* lpf: whether it has local filters */
+    int filters;                /* lpf: how many its output has room for */
     int classes;                /* cair: the known looks, with none and unknown */
     int looks;                  /* cair: where their inverses lie among the weights */
     int input, output, outputs; /* where the network's ends lie among its values */
@@ -58,13 +59,12 @@ typedef struct {
 
 /* All that a stream remembers. */
 typedef struct {
-    RgThumbnail thumbnail; /* of the present frame; all that follows is forgotten on a first one */
+    RgGlance glance; /* of the present frame; all that follows is forgotten on a first one */
     RgScene scene;
     LpfOutput named; /* an enhancer's last prediction */
     float amount;    /* and the share of it that was kept */
     RgOpinion opinion;
     RgOpinion before_jolt; /* to go back to after a flash */
-    RgViewport view;
     RgCues cues;
     RgStatus status;
 } RgAnalysis;
@@ -74,5 +74,5 @@ typedef struct {
 
 /* The steps of steady.h, on the CPU. */
 void rg_analysis_watch(RgAnalysis *analysis, const RgCues *cues);
-void rg_analysis_prepare(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network);
+void rg_analysis_prepare(const RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network);
 void rg_analysis_absorb(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network);

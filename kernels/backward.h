@@ -17,7 +17,7 @@ RG_INLINE void conv_backward(const RgOp *op, const RgMemory *memory, const RgMem
         TEAM_FOR (c, op->out.channels)
             grad[c] *= out[c] * (1 - out[c]);
     } else if (op->activation != RG_LINEAR) {
-        const float leak = op->activation == RG_LEAKY ? RG_LEAK : RG_BARE_LEAK;
+        const float leak = rg_leak(op->activation);
         TEAM_FOR (c, op->out.channels)
             grad[c] *= out[c] > 0 ? 1 : leak;
     }
@@ -125,6 +125,22 @@ RG_INLINE void pool_backward(const RgOp *op, const RgMemory *memory, const RgMem
     }
 }
 
+RG_INLINE void look_up_backward(const RgOp *op, const RgMemory *memory, const RgMemory *grads,
+                                int pixel)
+{
+    const int channels = op->out.channels;
+    const RgCubePlace place = table_place(op, memory, pixel);
+    const float *grad = rg_pixel(grads, &op->out, pixel);
+    float *table = grads->weights + op->weight;
+
+    RG_INDEPENDENT
+    TEAM_FOR (c, channels) {
+        UNROLLED_FOR (i, 4)
+            rg_accumulate(&table[(ptrdiff_t)place.corner[i] * channels + c],
+                          place.weight[i] * grad[c]);
+    }
+}
+
 RG_INLINE void rg_backward(const RgOp *op, const RgMemory *memory, const RgMemory *grads, int pixel)
 {
     switch (op->kind) {
@@ -145,6 +161,9 @@ RG_INLINE void rg_backward(const RgOp *op, const RgMemory *memory, const RgMemor
         break;
     case RG_OP_POOL:
         pool_backward(op, memory, grads, pixel);
+        break;
+    case RG_OP_LOOK_UP:
+        look_up_backward(op, memory, grads, pixel);
         break;
     default:
         break;

@@ -16,7 +16,7 @@ enum {
     CAIR_MASKS = 2,
 };
 
-#define CAIR_GUESS_SCALE 0.1f
+#define CAIR_GUESS_SCALE 0.2f
 
 /* The global stages of a grade, and the cubics that masks spread over the picture as its field. */
 typedef struct {

@@ -2,9 +2,9 @@
  */
 #pragma once
 
+#include "bars.h"
 #include "job.h"
 #include "op.h"
-#include "thumbnail.h"
 
 typedef struct {
     const char *name;
@@ -26,4 +26,4 @@ void rg_kernels_list(const RgKernels *list[RG_MAX_KERNELS]);
 /* The fastest of them, unless REGRADE_CPU names another. */
 const RgKernels *rg_kernels(void);
 
-void rg_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame);
+void rg_glance(RgGlance *glance, const RgFrame *frame);

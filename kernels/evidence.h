@@ -14,8 +14,8 @@
 #define ENGAGE_TO 2.85f
 #define HYSTERESIS 2.0f
 #define RELUCTANCE 1.5f /* how much higher it lies once the clip has passed for clean a while */
-#define UNKNOWN_TRUST                                                                              \
-    0.35f /* a look that can only be guessed at may well be the photographer's own */
+/* A look that can only be guessed at may well be the photographer's own. */
+#define UNKNOWN_TRUST 0.35f
 
 typedef struct {
     float mass;

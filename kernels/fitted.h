@@ -12,7 +12,7 @@ RG_INLINE float predict_fitted(RgGrade *grade, const RgAnalysis *analysis, const
         rg_grade_values(grade)[i] = fitted[i];
     team_sync();
     /* A network may mean to lift black, but it has not seen the bars. */
-    if (analysis->view.inset[0] || analysis->view.inset[1])
+    if (rg_has_bars(analysis->glance.bars))
         grade_pin_black(grade);
     const float gain = grade_gain(grade, analysis);
     if (gain <= limit)

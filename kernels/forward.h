@@ -1,13 +1,15 @@
 /* Each operation's forward pass, for one output pixel. The team shares out the channels. */
 #pragma once
 
+#include "cube.h"
 #include "op.h"
+#include "thumbnail.h"
 
 RG_INLINE float activate(RgActivation activation, float value)
 {
     if (activation == RG_SIGMOID)
         return rg_sigmoid(value);
-    return rg_max(value, value * (activation == RG_LEAKY ? RG_LEAK : 1));
+    return rg_max(value, value * rg_leak(activation));
 }
 
 /* All of a convolution but its matrix product, which a library has left in the output. */
@@ -129,6 +131,33 @@ RG_INLINE void pool_forward(const RgOp *op, const RgMemory *memory, int pixel)
     }
 }
 
+/* The table's axes are brightness and two of colour, which are finest around grey. */
+RG_INLINE RgCubePlace table_place(const RgOp *op, const RgMemory *memory, int pixel)
+{
+    const float *features = rg_pixel(memory, &op->in[0], rg_tap(op, rg_window(op, pixel), 0, 0));
+
+    return rg_cube_place(RG_TABLE_SIDE,
+                         rg_clamp(features[0] / RG_GREY_SCALE + RG_GREY_MIDDLE, 0, 1),
+                         0.5f + 0.5f * features[1] / (fabsf(features[1]) + 1),
+                         0.5f + 0.5f * features[2] / (fabsf(features[2]) + 1));
+}
+
+RG_INLINE void look_up_forward(const RgOp *op, const RgMemory *memory, int pixel)
+{
+    const int channels = op->out.channels;
+    const RgCubePlace place = table_place(op, memory, pixel);
+    const float *table = memory->weights + op->weight;
+    float *out = rg_pixel(memory, &op->out, pixel);
+
+    RG_INDEPENDENT
+    TEAM_FOR (c, channels) {
+        float sum = 0;
+        UNROLLED_FOR (i, 4)
+            sum += place.weight[i] * table[(ptrdiff_t)place.corner[i] * channels + c];
+        out[c] = sum;
+    }
+}
+
 RG_INLINE void rg_forward(const RgOp *op, const RgMemory *memory, int pixel)
 {
     switch (op->kind) {
@@ -149,6 +178,9 @@ RG_INLINE void rg_forward(const RgOp *op, const RgMemory *memory, int pixel)
         break;
     case RG_OP_POOL:
         pool_forward(op, memory, pixel);
+        break;
+    case RG_OP_LOOK_UP:
+        look_up_forward(op, memory, pixel);
         break;
     default:
         break;

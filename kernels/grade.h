@@ -28,7 +28,8 @@ enum {
 /* The stages in which a grade differs from the identity. */
 enum {
     RG_STAGE_FIRST_CURVE = 1 << 0,
-    RG_STAGE_ANY = 1 << 1,
+    RG_STAGE_FIELD = 1 << 1,
+    RG_STAGE_ANY = 1 << 2,
 };
 
 RG_INLINE float *rg_grade_values(RgGrade *grade)
@@ -39,14 +40,21 @@ RG_INLINE float *rg_grade_values(RgGrade *grade)
 RG_INLINE unsigned rg_grade_stages(const RgGrade *grade)
 {
     const float *values = (const float *)grade;
-    float size[2] = {0, 0};
+    float first_curve = 0, global = 0, field = 0;
 
     TEAM_FOR (i, 3 * RG_KNOTS)
-        size[0] += fabsf(values[i]);
-    TEAM_FOR (i, RG_GRADE_VALUES)
-        size[1] += fabsf(values[i]);
-    team_sum(size, 2);
-    return (size[0] > 0 ? RG_STAGE_FIRST_CURVE : 0) | (size[1] > 0 ? RG_STAGE_ANY : 0);
+        first_curve += fabsf(values[i]);
+    TEAM_FOR (i, RG_GLOBAL_VALUES)
+        global += fabsf(values[i]);
+    TEAM_FOR (i, RG_GRADE_VALUES - RG_GLOBAL_VALUES)
+        field += fabsf(values[RG_GLOBAL_VALUES + i]);
+
+    float size[3] = {first_curve, field, global + field}; /* in the order of the stages' bits */
+    unsigned stages = 0;
+    team_sum(size, 3);
+    UNROLLED_FOR (i, 3)
+        stages |= (unsigned)(size[i] > 0) << i;
+    return stages;
 }
 
 /* Where a node lies along one side of the picture, from -1 to 1. */

@@ -10,7 +10,13 @@
 
 #include "grade.h"
 
-enum { LPF_INSTANCES = 3, LPF_CUBIC_TERMS = 20, LPF_TONE_TERMS = 6 };
+enum {
+    LPF_INSTANCES = 3, /* of each type of filter, as in the paper */
+    LPF_USUAL_FILTERS = 2 * LPF_INSTANCES,
+    LPF_MOST_FILTERS = 2 * 5,
+    LPF_CUBIC_TERMS = 20,
+    LPF_TONE_TERMS = 6,
+};
 
 #define LPF_MATRIX_SCALE 0.15f
 #define LPF_OFFSET_SCALE 0.05f
@@ -33,8 +39,20 @@ typedef struct {
     float matrix[3][4];
     float tone[LPF_TONE_TERMS]; /* a cosine series for the logarithm of the curve's slope */
     float cubic[3][LPF_CUBIC_TERMS];
-    LpfFilter filter[2 * LPF_INSTANCES]; /* the graduated ones, then the elliptical */
+    LpfFilter filter[LPF_MOST_FILTERS]; /* a network may end after the usual ones */
 } LpfOutput;
+
+/* The usual graduated filters come first, then the usual elliptical ones, and then the two types in
+ * turn. */
+RG_INLINE bool lpf_is_elliptical(int filter)
+{
+    return filter < LPF_USUAL_FILTERS ? filter >= LPF_INSTANCES : filter % 2;
+}
+
+RG_INLINE int lpf_instance(int filter)
+{
+    return filter < LPF_USUAL_FILTERS ? filter % LPF_INSTANCES : filter / 2;
+}
 
 /* A filter in the picture's own terms. */
 typedef struct {
@@ -43,9 +61,11 @@ typedef struct {
 } LpfShape;
 
 /* The instances start at different angles, or they would all learn the same. */
-RG_INLINE LpfShape lpf_shape(const LpfFilter *filter, int instance)
+RG_INLINE LpfShape lpf_shape(const LpfOutput *output, int index)
 {
-    const float angle = filter->angle + RG_PI / 2 + (float)instance * (2 * RG_PI / LPF_INSTANCES);
+    const LpfFilter *filter = &output->filter[index];
+    const float instance = (float)lpf_instance(index) - (index < LPF_USUAL_FILTERS ? 0 : 2.5f);
+    const float angle = filter->angle + RG_PI / 2 + instance * (2 * RG_PI / LPF_INSTANCES);
     LpfShape shape;
 
     UNROLLED_FOR (c, 3)
@@ -54,8 +74,8 @@ RG_INLINE LpfShape lpf_shape(const LpfFilter *filter, int instance)
     shape.sine = sinf(angle);
     UNROLLED_FOR (axis, 2) {
         shape.centre[axis] = tanhf(filter->centre[axis]);
-        shape.width[axis] = LPF_LEAST_WIDTH +
-                            LPF_WIDTH_RANGE * rg_sigmoid(filter->width[axis] + 1 - (float)instance);
+        shape.width[axis] =
+            LPF_LEAST_WIDTH + LPF_WIDTH_RANGE * rg_sigmoid(filter->width[axis] + 1 - instance);
     }
     return shape;
 }
@@ -98,28 +118,28 @@ RG_INLINE int lpf_first_term(int power)
 /* All that the filters come to at one node of the field. */
 typedef struct {
     float monomial[10];
-    float turned[2][LPF_INSTANCES][2], weight[2][LPF_INSTANCES]; /* graduated, then elliptical */
-    float product[2][3], fusion[3];
+    float turned[LPF_MOST_FILTERS][2], weight[LPF_MOST_FILTERS];
+    float product[2][3]; /* of the graduated filters, and of the elliptical */
+    float fusion[3];
     float cubic[3][4];
 } LpfNode;
 
-RG_INLINE void lpf_node(LpfNode *node, const LpfOutput *output, const LpfShape *shapes, int index)
+RG_INLINE void lpf_node(LpfNode *node, const LpfOutput *output, const LpfShape *shapes, int filters,
+                        int index)
 {
     const float x = rg_knot_position(index % RG_KNOTS), y = rg_knot_position(index / RG_KNOTS);
 
     lpf_monomials(x, y, node->monomial);
-    UNROLLED_FOR (type, 2) {
+    UNROLLED_FOR (c, 3)
+        node->product[0][c] = node->product[1][c] = 1;
+    UNROLLED_FOR (i, LPF_MOST_FILTERS) {
+        if (i >= filters)
+            continue;
+        lpf_turn(&shapes[i], x, y, node->turned[i]);
+        node->weight[i] = lpf_is_elliptical(i) ? lpf_elliptical(&shapes[i], node->turned[i])
+                                               : lpf_graduated(&shapes[i], node->turned[i]);
         UNROLLED_FOR (c, 3)
-            node->product[type][c] = 1;
-        UNROLLED_FOR (i, LPF_INSTANCES) {
-            const LpfShape *shape = &shapes[type * LPF_INSTANCES + i];
-            float *turned = node->turned[type][i];
-            lpf_turn(shape, x, y, turned);
-            node->weight[type][i] =
-                type ? lpf_elliptical(shape, turned) : lpf_graduated(shape, turned);
-            UNROLLED_FOR (c, 3)
-                node->product[type][c] *= 1 + shape->scale[c] * node->weight[type][i];
-        }
+            node->product[lpf_is_elliptical(i)][c] *= 1 + shapes[i].scale[c] * node->weight[i];
     }
     UNROLLED_FOR (c, 3) {
         node->fusion[c] = rg_max(node->product[0][c] + node->product[1][c] - 1, LPF_LEAST_FUSION);
@@ -153,11 +173,11 @@ RG_INLINE float lpf_tone_slope(const LpfOutput *output, int segment)
 }
 
 RG_INLINE void lpf_field(RgGrade *grade, const LpfOutput *output, const LpfShape *shapes,
-                         float amount)
+                         int filters, float amount)
 {
     TEAM_FOR (index, RG_NODES) {
         LpfNode node;
-        lpf_node(&node, output, shapes, index);
+        lpf_node(&node, output, shapes, filters, index);
         UNROLLED_FOR (i, 3 * 4) {
             const int c = i / 4, power = i % 4;
             grade->field[index][c][power] =
@@ -168,13 +188,13 @@ RG_INLINE void lpf_field(RgGrade *grade, const LpfOutput *output, const LpfShape
 }
 
 /* With `local` false, the grade has its global adjustments alone. */
-RG_INLINE void lpf_grade(RgGrade *grade, const LpfOutput *output, bool local)
+RG_INLINE void lpf_grade(RgGrade *grade, const LpfOutput *output, int filters, bool local)
 {
-    TEAM_SHARED LpfShape shapes[2 * LPF_INSTANCES];
+    TEAM_SHARED LpfShape shapes[LPF_MOST_FILTERS];
     TEAM_SHARED float slope[RG_SEGMENTS];
 
-    TEAM_FOR (i, 2 * LPF_INSTANCES)
-        shapes[i] = lpf_shape(&output->filter[i], i % LPF_INSTANCES);
+    TEAM_FOR (i, filters)
+        shapes[i] = lpf_shape(output, i);
     TEAM_FOR (segment, RG_SEGMENTS)
         slope[segment] = lpf_tone_slope(output, segment);
     team_sync();
@@ -198,5 +218,5 @@ RG_INLINE void lpf_grade(RgGrade *grade, const LpfOutput *output, bool local)
             grade->last_curve[c][knot] = below / all - (float)knot / RG_SEGMENTS;
         }
     }
-    lpf_field(grade, output, shapes, (float)local);
+    lpf_field(grade, output, shapes, filters, (float)local);
 }

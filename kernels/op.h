@@ -9,7 +9,8 @@ typedef enum {
     RG_OP_NORM,      /* layer norm over the channels of each pixel */
     RG_OP_GATE,      /* the first half of the channels times the second */
     RG_OP_MULTIPLY,  /* in[0] * in[1] + in[2], where in[1] may be one pixel for all */
-    RG_OP_POOL, /* over windows: the mean of the first `averaged` channels, the rest's maximum */
+    RG_OP_POOL,    /* over windows: the mean of the first `averaged` channels, the rest's maximum */
+    RG_OP_LOOK_UP, /* a thumbnail's colours in a learned 3D table; no gradient goes to in[0] */
 
     /* The rest are for picture networks alone: see picture/forward.h. */
     RG_OP_RESAMPLE,       /* the channels of in[0], then those of in[1], each resampled */
@@ -43,10 +44,10 @@ typedef enum {
     RG_BOX,          /* the mean of each window that fits; the output's size sets its width */
 } RgResampler;
 
+enum { RG_TABLE_SIDE = 13 };
+
 enum { RG_ABSENT = -1 /* in place of an offset into the weights */ };
 
-#define RG_LEAK 0.1f
-#define RG_BARE_LEAK 0.01f
 #define RG_NORM_EPSILON 1e-6f
 
 /* A tensor with no channels is an absent one. */
@@ -90,6 +91,12 @@ typedef struct {
     int parts; /* teams for each pixel; more than one only for a lone convolution */
     RgOp op[RG_CHAIN_OPS];
 } RgChain;
+
+/* The slope below zero of any activation but the sigmoid. */
+RG_INLINE float rg_leak(RgActivation activation)
+{
+    return activation == RG_LEAKY ? 0.1f : activation == RG_BARELY_LEAKY ? 0.01f : 1;
+}
 
 RG_INLINE int rg_pixels(const RgTensor *tensor)
 {

@@ -48,7 +48,8 @@ RG_INLINE float grade_gain(const RgGrade *grade, const RgAnalysis *analysis)
 
     TEAM_FOR (i, RG_PATCHES) {
         const int x = i % RG_PATCH_SIDE * RG_PATCH + 2, y = i / RG_PATCH_SIDE * RG_PATCH + 2;
-        const float *rgb = view_cell(&analysis->view, &analysis->thumbnail, y * RG_THUMB + x);
+        const float *rgb =
+            view_cell(&analysis->glance, analysis->cues.orientation, y * RG_THUMB + x);
         RgTrace trace;
 
         rg_trace(&trace, grade, rgb, (float)x / RG_THUMB, (float)y / RG_THUMB);
@@ -66,7 +67,7 @@ RG_INLINE float predict_lpf(RgGrade *grade, RgAnalysis *analysis, const RgHeads 
     const float limit = analysis->cues.max_gain;
     float amount = rg_band(rg_sigmoid(output->need), NEED_FROM, NEED_TO);
 
-    lpf_grade(grade, output, heads->local);
+    lpf_grade(grade, output, heads->filters, heads->local);
     grade_scale(grade, amount);
     grade_pin_black(grade);
     float gain = grade_gain(grade, analysis);

@@ -13,13 +13,14 @@ enum { DITHER_PERIOD = 8, DITHER_SPAN = 16 };
 /* The grade at its strength, in the form that is quickest to apply. */
 typedef struct {
     RgPolyline first_curve[3], last_curve[3];
-    RgPolyline field[3][4]; /* along the present row of sites */
+    RgPolyline field[3][4];    /* along the present row of sites */
+    RgPolyline band[2][3 * 4]; /* and along the rows of nodes above and below it */
     float matrix[3][4];
     float dither[DITHER_PERIOD][DITHER_SPAN + DITHER_PERIOD];
     float site_scale, site_offset; /* from a site's number to its place in the field */
     float sample_scale, sample_offset;
     float from_u[3], from_v[3], from_zero[3]; /* what chroma adds to R, G and B */
-    float to_luma[3], range, to_chroma[2];
+    float to_yuv[3][3], range;                /* from a move in R'G'B' to one in code values */
 } RenderTables;
 
 RG_INLINE void polyline_set(RgPolyline *line, int segment, float from, float to)
@@ -43,11 +44,11 @@ RG_INLINE void tables_set_coding(RenderTables *tables, const RgCoding *coding)
         tables->from_v[c] = from_v[c];
         tables->from_zero[c] =
             tables->sample_offset - (from_u[c] + from_v[c]) * coding->chroma_zero;
-        tables->to_luma[c] = luma[c];
+        tables->to_yuv[0][c] = luma[c] * coding->range;
+        tables->to_yuv[1][c] = ((float)(c == 2) - luma[c]) / blue;
+        tables->to_yuv[2][c] = ((float)(c == 0) - luma[c]) / red;
     }
     tables->range = coding->range;
-    tables->to_chroma[0] = 1 / blue;
-    tables->to_chroma[1] = 1 / red;
 }
 
 RG_INLINE void tables_set(RenderTables *tables, const RgRenderJob *job)
@@ -80,21 +81,28 @@ RG_INLINE void tables_set(RenderTables *tables, const RgRenderJob *job)
     }
 }
 
-RG_INLINE void tables_set_row(RenderTables *tables, const RgRenderJob *job, int site_row)
+/* The field along the row of nodes `knot`, and along the next. */
+RG_INLINE void tables_set_band(RenderTables *tables, const RgRenderJob *job, int knot)
 {
-    const float y = (float)(2 * site_row + 1) / (float)job->in.height;
-    const RgPlace place = rg_place(0.5f + (y - 0.5f) * job->placed->zoom[1]);
-    const float *above = (const float *)&job->placed->grade.field[place.knot * RG_KNOTS];
-    TEAM_SHARED float knots[RG_KNOTS * 12];
-    TEAM_FOR (i, RG_KNOTS * 12)
-        knots[i] = job->strength * rg_lerp(above[i], above[RG_KNOTS * 12 + i], place.share);
-    team_sync();
-    TEAM_FOR (i, 12) {
-        const float identity = (float)(i % 4 == 1);
-        UNROLLED_FOR (segment, RG_SEGMENTS)
-            polyline_set(&tables->field[i / 4][i % 4], segment, identity + knots[segment * 12 + i],
-                         identity + knots[segment * 12 + 12 + i]);
+    TEAM_FOR (i, 2 * RG_SEGMENTS * 12) {
+        const int side = i / (RG_SEGMENTS * 12), segment = i / 12 % RG_SEGMENTS, term = i % 12;
+        const float *node =
+            (const float *)job->placed->grade.field[(knot + side) * RG_KNOTS + segment];
+        const float identity = (float)(term % 4 == 1);
+
+        polyline_set(&tables->band[side][term], segment, identity + job->strength * node[term],
+                     identity + job->strength * node[12 + term]);
     }
+    team_sync();
+}
+
+RG_INLINE void tables_set_row(RenderTables *tables, float share)
+{
+    const float *above = (const float *)tables->band[0], *below = (const float *)tables->band[1];
+
+    RG_INDEPENDENT
+    TEAM_FOR (i, (int)(sizeof tables->field / sizeof(float)))
+        ((float *)tables->field)[i] = rg_lerp(above[i], below[i], share);
 }
 
 /* Each stage below takes all four pixels of the sites at once. One pixel is a long chain of steps
@@ -159,13 +167,17 @@ RG_INLINE Pixels grade_pixels(const RenderTables *tables, unsigned stages, int s
         apply_curves(tables->first_curve, &in);
     UNROLLED_FOR (c, 3) {
         const float *mix = tables->matrix[c];
-        vf cubic[4];
-
-        cubic_at(tables, site, c, cubic);
         UNROLLED_FOR (pixel, 4) {
             const vf *rgb = in.rgb[pixel];
-            out.rgb[pixel][c] =
-                rg_cubic(cubic, mix[3] + mix[0] * rgb[0] + mix[1] * rgb[1] + mix[2] * rgb[2]);
+            out.rgb[pixel][c] = mix[3] + mix[0] * rgb[0] + mix[1] * rgb[1] + mix[2] * rgb[2];
+        }
+    }
+    if (stages & RG_STAGE_FIELD) {
+        UNROLLED_FOR (c, 3) {
+            vf cubic[4];
+            cubic_at(tables, site, c, cubic);
+            UNROLLED_FOR (pixel, 4)
+                out.rgb[pixel][c] = rg_cubic(cubic, out.rgb[pixel][c]);
         }
     }
     rg_roll_off(out.rgb, 4);
@@ -204,6 +216,14 @@ RG_INLINE vf dither_at(const RenderTables *tables, int row, int site, int column
                                   [(unsigned)site % DITHER_PERIOD + 2 * column]);
 }
 
+/* Adds the mean of `count` moves, of which `sum` is the sum, to a sample of Y, U or V. */
+RG_INLINE vf add_move(vf sample, const float weights[3], const vf sum[3], int count)
+{
+    UNROLLED_FOR (c, 3)
+        sample += weights[c] * (1 / (float)count) * sum[c];
+    return sample;
+}
+
 /* Moves the samples as far as their pixels have moved. */
 RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites *sites, int site,
                       int site_row, const Pixels *before, const Pixels *after)
@@ -211,30 +231,28 @@ RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites 
     const int sharing =
         (layout->component[1].step ? 2 : 4) / layout->chroma_rows; /* one chroma sample */
     Sites in = *sites;
-    vf chroma[2] = {vf_splat(0), vf_splat(0)};
+    vf sum[3] = {vf_splat(0), vf_splat(0), vf_splat(0)};
 
     UNROLLED_FOR (pixel, 4) {
         const int row = pixel / 2, column = pixel % 2;
         const vf *from = before->rgb[pixel], *to = after->rgb[pixel];
         const vf moved[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
-        const vf luma = moved[0] * tables->to_luma[0] + moved[1] * tables->to_luma[1] +
-                        moved[2] * tables->to_luma[2];
 
-        UNROLLED_FOR (c, layout->model == RG_RGB ? 3 : 1)
+        UNROLLED_FOR (c, layout->model == RG_RGB ? 3 : 1) {
+            const vf sample = sample_get(layout, &in, c, row, column) +
+                              dither_at(tables, 2 * site_row + row, site, column);
             sample_set(layout, sites, c, row, column,
-                       sample_get(layout, &in, c, row, column) +
-                           dither_at(tables, 2 * site_row + row, site, column) +
-                           (layout->model == RG_RGB ? moved[c] : luma) * tables->range);
-        UNROLLED_FOR (i, layout->model == RG_YUV ? 2 : 0) {
-            const vf difference = moved[2 - 2 * i] - luma; /* blue's for U, red's for V */
-            chroma[i] = pixel % sharing ? chroma[i] + difference : difference;
-            if (pixel % sharing == sharing - 1)
-                sample_set(
-                    layout, sites, 1 + i, row, column,
-                    sample_get(layout, &in, 1 + i, row, column) +
-                        dither_at(tables, site_row * layout->chroma_rows + row, site, column) +
-                        chroma[i] * (tables->to_chroma[i] / (float)sharing));
+                       layout->model == RG_RGB ? sample + moved[c] * tables->range
+                                               : add_move(sample, tables->to_yuv[0], moved, 1));
         }
+        UNROLLED_FOR (c, 3)
+            sum[c] = pixel % sharing ? sum[c] + moved[c] : moved[c];
+        UNROLLED_FOR (i, layout->model == RG_YUV && pixel % sharing == sharing - 1 ? 2 : 0)
+            sample_set(
+                layout, sites, 1 + i, row, column,
+                add_move(sample_get(layout, &in, 1 + i, row, column) +
+                             dither_at(tables, site_row * layout->chroma_rows + row, site, column),
+                         tables->to_yuv[1 + i], sum, sharing));
     }
 }
 
@@ -293,10 +311,18 @@ RG_INLINE void render_row(const RgLayout *layout, const RgRenderJob *job,
 RG_INLINE void rg_render(const RgLayout *layout, const RgRenderJob *job, int first, int end)
 {
     TEAM_SHARED RenderTables tables;
+    const bool needs_field = job->stages & RG_STAGE_FIELD || job->view == RG_VIEW_HEATMAP;
+    int band = -1;
 
     tables_set(&tables, job);
     for (int site_row = first; site_row < end; site_row++) {
-        tables_set_row(&tables, job, site_row);
+        const float y = (float)(2 * site_row + 1) / (float)job->in.height;
+        const RgPlace place = rg_place(0.5f + (y - 0.5f) * job->placed->zoom[1]);
+
+        if (needs_field && place.knot != band)
+            tables_set_band(&tables, job, band = place.knot);
+        if (needs_field)
+            tables_set_row(&tables, place.share);
         team_sync();
         render_row(layout, job, &tables, site_row);
         team_sync();

@@ -82,7 +82,12 @@ RG_INLINE BitField bit_field(const RgLayout *layout, Sites *sites, int c, int ro
 RG_INLINE vf sample_get(const RgLayout *layout, Sites *sites, int c, int row, int column)
 {
     const BitField field = bit_field(layout, sites, c, row, column);
-    return vf_from(*field.word >> (field.shift + layout->shift) & ((1U << layout->depth) - 1));
+    const int start = field.shift + layout->shift;
+    /* Nothing lies above the last field of a loaded word, but for one of three bytes. */
+    const int bytes = rg_word_bytes(layout, layout->component[c].plane);
+    const bool topmost = bytes != 3 && start + layout->depth == 8 * bytes;
+
+    return vf_from(*field.word >> start & (topmost ? ~0U : (1U << layout->depth) - 1));
 }
 
 RG_INLINE void sample_set(const RgLayout *layout, Sites *sites, int c, int row, int column,

@@ -60,6 +60,7 @@ RG_INLINE void steady_follow(RgAnalysis *analysis, const RgEvents *events, float
         const float value = rg_lerp(current[i], target[i], pace);
         current[i] = fabsf(value - target[i]) < SETTLED * (float)(pace > 0) ? target[i] : value;
     }
+    team_sync();
     const unsigned stages = rg_grade_stages(&analysis->RG_SHOWN.grade);
     if (!team_leads())
         return;
@@ -85,7 +86,7 @@ RG_INLINE void steady_watch(RgAnalysis *analysis, const RgCues *cues)
         steady_forget(analysis);
 
     const RgEvents events =
-        scene_watch(&analysis->scene, &analysis->thumbnail, cues->elapsed, cues->first);
+        scene_watch(&analysis->scene, &analysis->glance.whole, cues->elapsed, cues->first);
     const bool adapts = !cues->hold && cues->forced_class < 0;
     const bool needs_network = cues->due || (adapts && events.cut > 0);
 
@@ -103,22 +104,17 @@ RG_INLINE void steady_watch(RgAnalysis *analysis, const RgCues *cues)
 }
 
 /* Writes `count` cells of the network's input, from `first` on. */
-RG_INLINE void steady_prepare(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network,
-                              int first, int count)
+RG_INLINE void steady_prepare(const RgAnalysis *analysis, const RgHeads *heads,
+                              const RgMemory *network, int first, int count)
 {
-    const RgViewport view = view_find(&analysis->thumbnail, analysis->cues.orientation);
-
     TEAM_FOR (i, count)
         rg_features(network->values + heads->input + (ptrdiff_t)(first + i) * RG_FEATURES,
-                    view_cell(&view, &analysis->thumbnail, first + i), first + i);
-    if (team_leads() && first == 0)
-        analysis->view = view;
+                    view_cell(&analysis->glance, analysis->cues.orientation, first + i), first + i);
 }
 
 /* Moves the target towards the predicted grade, turning that to lie as the frame does. */
 RG_INLINE void steady_aim(RgAnalysis *analysis, RgGrade *grade, float gain, float weight)
 {
-    const RgViewport view = analysis->view;
     const float *predicted = rg_grade_values(grade);
     RgSmoothed *target = &analysis->opinion.target;
     float *values = rg_grade_values(&target->placed.grade);
@@ -127,7 +123,7 @@ RG_INLINE void steady_aim(RgAnalysis *analysis, RgGrade *grade, float gain, floa
         values[i] = rg_lerp(values[i], predicted[i], weight);
     TEAM_FOR (i, RG_NODES * 3) {
         int x, y;
-        orient(view.orientation, RG_KNOTS, i / 3, &x, &y);
+        orient(analysis->cues.orientation, RG_KNOTS, i / 3, &x, &y);
         float *cubic = target->placed.grade.field[y * RG_KNOTS + x][i % 3];
         const float *wanted = grade->field[i / 3][i % 3];
         UNROLLED_FOR (power, 4)
@@ -137,7 +133,7 @@ RG_INLINE void steady_aim(RgAnalysis *analysis, RgGrade *grade, float gain, floa
         target->gain = rg_lerp(target->gain, gain - 1, weight);
         UNROLLED_FOR (axis, 2)
             target->inset[axis] =
-                rg_lerp(target->inset[axis], (float)view.inset[axis] / RG_THUMB, weight);
+                rg_lerp(target->inset[axis], analysis->glance.bars.share[axis], weight);
     }
     team_sync();
 }

@@ -60,7 +60,7 @@ static void sum_chunk(float sum[CHUNK_CELLS][3], const RgFrame *frame, int offse
     }
 }
 
-void rg_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame)
+static void make_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame)
 {
     const RgLayout layout = rg_layouts[frame->layout];
     const RgCoding coding = frame->coding;
@@ -75,5 +75,15 @@ void rg_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame)
         sum_chunk(sum, frame, offset, cell / RG_THUMB, cell % RG_THUMB * RG_CELL_COLUMNS);
         for (int i = 0; i < CHUNK_CELLS; i++)
             rg_cell_colour(&layout, &coding, sum[i], thumbnail->rgb[cell + i]);
+    }
+}
+
+void rg_glance(RgGlance *glance, const RgFrame *frame)
+{
+    make_thumbnail(&glance->whole, frame);
+    glance->bars = rg_bars_find(&glance->whole);
+    if (rg_has_bars(glance->bars)) {
+        const RgFrame inner = rg_between_bars(&rg_layouts[frame->layout], frame, glance->bars);
+        make_thumbnail(&glance->between_bars, &inner);
     }
 }

@@ -14,6 +14,10 @@ enum {
     RG_FEATURES = 8,
 };
 
+/* These bring the grey of everyday pictures to a mean of 0 and a deviation of 1. */
+#define RG_GREY_MIDDLE 0.45f
+#define RG_GREY_SCALE 3.5f
+
 typedef struct {
     float rgb[RG_THUMB_CELLS][3];
 } RgThumbnail;
@@ -64,7 +68,7 @@ RG_INLINE void rg_features(float features[RG_FEATURES], const float rgb[3], int 
 
     /* Opponent axes, as the channels themselves are so alike that their differences learn slowly.
      */
-    features[0] = 3.5f * (grey - 0.45f);
+    features[0] = RG_GREY_SCALE * (grey - RG_GREY_MIDDLE);
     features[1] = 8 * (rgb[0] - rgb[1]);
     features[2] = 8 * (rgb[2] - rgb[1]);
     features[3] = 1.5f * (root[0] + root[1] + root[2]) - 2.8f;

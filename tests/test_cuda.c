@@ -50,14 +50,15 @@ static void test_render_is_within_one_level(void)
     }
 }
 
-/* A scene, a cut, a fade and a bright scene, so that the state on the device is tried too. */
+/* A scene, a cut to one between bars, and a fade, so that the state on the device is tried too. */
 static void compare_with_cpu(const char *element, GstHarness *on_gpu, const GstVideoInfo *info,
                              int frames)
 {
     g_autofree char *description = g_strconcat(element, " backend=cpu", NULL);
     g_autoptr(GstHarness) on_cpu = harness_new(description, info);
     g_autoptr(Picture) first = scene_new(info->width, info->height, 1, 0.3);
-    g_autoptr(Picture) second = scene_new(info->width, info->height, 2, 0.5);
+    g_autoptr(Picture) unboxed = scene_new(info->width, info->height, 2, 0.5),
+                       second = picture_boxed(unboxed, (Box){0, 0.125, 1, 0.875});
     const int one_level = GST_VIDEO_INFO_COMP_DEPTH(info, 0) > 10 ? 16 : 1;
     int moved = 0;
 

@@ -16,12 +16,13 @@ static RgGrade fit(RgFitter *fitter, const Photo *photo, const Look *look)
                            photo->height,
                            {0, 255},
                            {{photo->rgbx[0]}, {(ptrdiff_t)photo->width * 4}}};
-    RgThumbnail thumbnail;
+    RgGlance glance;
     RgGrade grade;
 
-    rg_thumbnail(&thumbnail, &frame);
+    rg_glance(&glance, &frame);
     for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
-        const float *rgb = memcpy(before[cell], thumbnail.rgb[cell], sizeof thumbnail.rgb[cell]);
+        const float *rgb =
+            memcpy(before[cell], glance.whole.rgb[cell], sizeof glance.whole.rgb[cell]);
         const int column = cell % RG_THUMB, row = cell / RG_THUMB;
         const Colour result =
             look_at(look, (Colour){rgb[0], rgb[1], rgb[2]}, ((float)column + 0.5f) / RG_THUMB,

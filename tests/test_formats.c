@@ -35,6 +35,28 @@ static void test_same_grade_in_every_format(const void *element)
     }
 }
 
+/* The bars are whole cells of the thumbnail, so the network sees exactly the same. */
+static void test_bars_leave_the_grade_alone_in_every_format(void)
+{
+    enum { SIDE = 256, BAR = 32, INNER = SIDE - 2 * BAR };
+    const Box between = {(double)BAR / SIDE, (double)BAR / SIDE, 1 - (double)BAR / SIDE,
+                         1 - (double)BAR / SIDE};
+    g_autoptr(Picture) inner = scene_new(INNER, INNER, 1, 0.45), boxed = picture_new(SIDE, SIDE);
+
+    for (int y = 0; y < INNER; y++)
+        memcpy(boxed->rgba[(BAR + y) * SIDE + BAR], inner->rgba[(ptrdiff_t)y * INNER],
+               sizeof(guint8[INNER][4]));
+    for (const char *const *format = all_formats; *format; format++) {
+        const GstVideoInfo small = video_info(*format, INNER, INNER, NULL),
+                           large = video_info(*format, SIDE, SIDE, NULL);
+        g_autoptr(Picture) alone = result_in("lpfenhance", inner, &small),
+                           barred = result_in("lpfenhance", boxed, &large);
+
+        g_assert_cmpfloat(picture_shift(alone, WHOLE, inner, WHOLE), >, 5);
+        g_assert_cmpfloat(picture_shift(alone, WHOLE, barred, between), <, 0.1);
+    }
+}
+
 static void test_grey_is_graded_as_grey_rgb(const void *element)
 {
     const GstVideoInfo grey = video_info("GRAY8", WIDTH, HEIGHT, NULL),
@@ -311,5 +333,7 @@ int main(int argc, char **argv)
     g_test_add_func("/formats/short-buffer-is-an-error", test_short_buffer_is_an_error);
     g_test_add_func("/formats/fields-do-not-bleed", test_fields_do_not_bleed);
     g_test_add_func("/formats/up-is-up", test_up_is_up);
+    g_test_add_func("/formats/bars-leave-the-grade-alone-in-every-format",
+                    test_bars_leave_the_grade_alone_in_every_format);
     return harness_run();
 }

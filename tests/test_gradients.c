@@ -1,5 +1,6 @@
 /* Every backward pass against finite differences, and CUDA's against the CPU's. */
 #include "engine/train/loss.h"
+#include "engine/train/muon.h"
 #include "engine/train/optimiser.h"
 #include "support/files.h"
 #include "support/slopes.h"
@@ -29,6 +30,8 @@ static void add_operation(RgGraph *graph, const char *name)
         rg_multiply(graph, a, b, a);
     else if (g_str_equal(name, "multiply-by-one-pixel"))
         rg_multiply(graph, a, rg_pool(graph, b, b.width, b.channels), RG_NO_TENSOR);
+    else if (g_str_equal(name, "look-up"))
+        rg_conv(graph, "sum", a, (RgConv){8, 1, 2, .plus = rg_look_up(graph, "op", 8, 2)});
     else
         rg_pool(graph, a, 4, 3);
 }
@@ -127,6 +130,22 @@ static void test_lpf_heads(void)
     check_each_output(example);
 }
 
+static void test_lpf_heads_with_five_instances(void)
+{
+    g_autoptr(Example) example = example_new("lpf-video", TRUE);
+    RegradeModel *usual = example->model;
+
+    example->model = rg_model_new_designed(usual->architecture, regrade_model_looks(usual),
+                                           (RgLpfDesign){20, 5, 5, 8}, NULL);
+    regrade_model_unref(usual);
+    fill(memset(example->output, 0, sizeof example->output), example->model->heads.outputs, 0.3f,
+         4);
+    check_each_output(example);
+    g_assert_cmpfloat(
+        fabsf(((LpfOutput *)example->output_grad)->filter[LPF_MOST_FILTERS - 1].brightness), >,
+        1e-3);
+}
+
 static void test_cair_guess(void)
 {
     g_autoptr(Example) example = example_new("cair-video", CAIR_UNKNOWN);
@@ -155,6 +174,29 @@ static void test_cair_look(void)
     check_each_output(example);
 }
 
+/* Rows of very different lengths come out at right angles, and about equally long. */
+static void test_orthogonalise(void)
+{
+    enum { SHORT = 6, LONG = 20 };
+
+    for (int tall = 0; tall < 2; tall++) {
+        const int across = tall ? 1 : LONG, along = tall ? SHORT : 1;
+        float matrix[SHORT * LONG] = {0};
+
+        fill(matrix, SHORT * LONG, 1, 8);
+        for (int k = 0; k < LONG; k++)
+            matrix[(ptrdiff_t)k * along] *= 20;
+        orthogonalise(matrix, tall ? LONG : SHORT, tall ? SHORT : LONG);
+        for (int i = 0; i < SHORT * SHORT; i++) {
+            float product = 0;
+            for (int k = 0; k < LONG; k++)
+                product +=
+                    matrix[i / SHORT * across + k * along] * matrix[i % SHORT * across + k * along];
+            g_assert_cmpfloat_with_epsilon(product, i / SHORT == i % SHORT ? 0.95 : 0, 0.5);
+        }
+    }
+}
+
 static void test_cuda_agrees(const void *architecture)
 {
     g_autoptr(RegradeModel) model = blank_model(architecture);
@@ -175,6 +217,7 @@ int main(int argc, char **argv)
                                              "gate",
                                              "multiply",
                                              "multiply-by-one-pixel",
+                                             "look-up",
                                              "pool"};
 
     g_test_init(&argc, &argv, NULL);
@@ -182,8 +225,10 @@ int main(int argc, char **argv)
         g_autofree char *path = g_strconcat("/gradients/", operations[i], NULL);
         g_test_add_data_func(path, operations[i], test_operation);
     }
+    g_test_add_func("/gradients/orthogonalise", test_orthogonalise);
     g_test_add_func("/gradients/twins", test_twins);
     g_test_add_func("/gradients/lpf-heads", test_lpf_heads);
+    g_test_add_func("/gradients/lpf-heads-with-five-instances", test_lpf_heads_with_five_instances);
     g_test_add_func("/gradients/cair-guess", test_cair_guess);
     g_test_add_func("/gradients/cair-look", test_cair_look);
     g_test_add_data_func("/gradients/cuda-agrees/lpf-video", "lpf-video", test_cuda_agrees);

@@ -29,6 +29,8 @@ static bool is_within_one_level(const RgKernels *kernels, Dice *dice, const RgFr
     random_grade(dice, &placed.grade);
     if (roll(dice, 0, 1) < 0.3)
         memset(placed.grade.first_curve, 0, sizeof placed.grade.first_curve);
+    if (roll(dice, 0, 1) < 0.3)
+        memset(placed.grade.field, 0, sizeof placed.grade.field);
     render(kernels, in, out, &placed, strength);
     /* A level of 16 bits is near the precision of a float; one of 12 is asked of them. */
     return render_error(in, out, &placed, strength) < (rg_layouts[in->layout].depth > 12 ? 16 : 1);

@@ -102,11 +102,21 @@ static void test_cube_lookup_interpolates(void)
             (Colour){(float)g_rand_int_range(rng, 0, 5), (float)g_rand_int_range(rng, 0, 5),
                      (float)g_rand_int_range(rng, 0, 5)} /
             4;
-        const CubePlace place = cube_place(cube->side, in);
+        const RgCubePlace place = cube_place(cube->side, in);
         const Colour error =
             cube_look_up(cube, &place) - ((Colour){0.2f} + in * (Colour){0.8f, 0.9f, 0.6f});
         g_assert_cmpfloat(fabsf(error[0]) + fabsf(error[1]) + fabsf(error[2]), <, 1e-4);
     }
+}
+
+static void test_cube_entries_may_overshoot(void)
+{
+    g_autoptr(Cube) cube = cube_parse(
+        "LUT_3D_SIZE 2\n-1 0 0\n1 0 0\n-1 1 0\n1 1 0\n-1 0 1\n1 0 1\n-1 1 1\n1 1 1\n", NULL);
+    const RgCubePlace low = cube_place(2, (Colour){0.25f}), high = cube_place(2, (Colour){0.75f});
+
+    g_assert_cmpfloat(cube_look_up(cube, &low)[0], ==, 0);
+    g_assert_cmpfloat_with_epsilon(cube_look_up(cube, &high)[0], 0.5, 1e-4);
 }
 
 int main(int argc, char **argv)
@@ -119,5 +129,6 @@ int main(int argc, char **argv)
     g_test_add_func("/trainer/bad-input-is-named", test_bad_input_is_named);
     g_test_add_func("/trainer/cubes-as-people-save-them", test_cubes_as_people_save_them);
     g_test_add_func("/trainer/cube-lookup-interpolates", test_cube_lookup_interpolates);
+    g_test_add_func("/trainer/cube-entries-may-overshoot", test_cube_entries_may_overshoot);
     return harness_run();
 }

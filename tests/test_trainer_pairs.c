@@ -57,7 +57,7 @@ static void test_video_models_learn_a_style(void)
 static void test_filters_that_are_left_out_stay_out(void)
 {
     g_assert_null(train("lpf-video --pairs cool -o few --steps 3 --batch 4 --cubic 10 --graduated "
-                        "1 --elliptical 0"));
+                        "1 --elliptical 4 --width 8"));
     g_assert_null(train("lpf-video --pairs cool -o more --steps 3 --batch 4 --from few"));
     g_autoptr(RegradeModel) model = trained("more", REGRADE_TASK_ENHANCE);
     const LpfOutput *bias =
@@ -65,8 +65,10 @@ static void test_filters_that_are_left_out_stay_out(void)
 
     for (int term = 0; term < LPF_CUBIC_TERMS; term++)
         g_assert_true((bias->cubic[1][term] != 0) == (term >= 10));
-    for (int i = 0; i < 2 * LPF_INSTANCES; i++)
-        g_assert_true((bias->filter[i].brightness != 0) == (i == 0));
+    for (int i = 0; i < LPF_MOST_FILTERS; i++)
+        g_assert_true((bias->filter[i].brightness != 0) ==
+                      (i == 0 || (i >= 3 && i <= 5) || i == 7));
+    g_assert_cmpint(model->design.width, ==, 8);
 }
 
 static GStrv log_rows(const char *name)
@@ -173,7 +175,7 @@ static void test_bad_options_are_named(void)
     assert_refused("lpf-unet --pairs cool -o x --width 12", "in steps of 8");
     assert_refused("lpf-unet --pairs cool -o x --width 64 --crop 2048", "the limit is 8 GB");
     assert_refused("lpf-unet -p cool/input -o x", "--looks or --raw");
-    assert_refused("lpf-video --pairs cool -o x --graduated 4", "room for 3");
+    assert_refused("lpf-video --pairs cool -o x --graduated 6", "from 0 to 5");
     assert_refused("lpf-video --pairs cool -o x --without nose", "no layer named \"nose\"");
     assert_refused("cair-ensemble --pairs cool -o x", "--cair-s");
 }

@@ -3,11 +3,12 @@
 
 #include "kernels/launch.h"
 #include "pinner.h"
+#include "queue.h"
 #include "render.h"
 
 /* Host memory that the GPU reads and writes. */
 typedef struct {
-    RgThumbnail thumbnail;
+    RgGlance glance;
     RgStatus status;
 } Mailbox;
 
@@ -20,9 +21,7 @@ typedef struct {
     RgAnalysis *analysis; /* on the device */
     Mailbox *mailbox;
     CUgraphExec predict; /* the network, and the absorbing of its output */
-    CUstream own_stream;
-    CUevent rendered; /* the end of a render that was left running on the caller's stream */
-    bool rendering;
+    RgQueue queue;
     RgStaging staging;
 } CudaBackend;
 
@@ -38,48 +37,51 @@ static gboolean enqueue_prediction(void *data, CUstream stream, GError **error)
                      &self->heads, &self->network->memory, &status);
 }
 
-static gboolean enqueue_thumbnail(CudaBackend *self, RgFrame frame, RgWhere where, CUstream stream,
-                                  GError **error)
+/* Launches a kernel that makes one of the thumbnails of a frame on the device. */
+static gboolean sample_frame(CudaBackend *self, CUfunction kernel, RgFrame frame, CUstream stream,
+                             GError **error)
 {
-    RgThumbnail *thumbnail = &self->analysis->thumbnail;
+    RgGlance *glance = &self->analysis->glance;
     RgLayout layout = rg_layouts[frame.layout];
 
-    if (!where.on_device)
-        return CU(cuMemcpyHtoDAsync, rg_address(thumbnail), &self->mailbox->thumbnail,
-                  sizeof *thumbnail, stream);
-    return RG_LAUNCH(self->shared->thumbnail,
-                     RG_THUMB_CELLS * RG_CELL_ROWS * RG_CELL_COLUMNS / RG_ANALYSIS_THREADS,
-                     RG_ANALYSIS_THREADS, stream, &thumbnail, &frame, &layout);
+    return RG_LAUNCH(kernel, RG_THUMB_CELLS * RG_CELL_ROWS * RG_CELL_COLUMNS / RG_ANALYSIS_THREADS,
+                     RG_ANALYSIS_THREADS, stream, &glance, &frame, &layout);
 }
 
-/* The last render reads the grade, and may be on another stream. */
-static gboolean after_render(CudaBackend *self, CUstream stream, GError **error)
+static gboolean upload_glance(CudaBackend *self, CUstream stream, GError **error)
 {
-    const bool rendering = self->rendering;
+    const RgGlance *glance = &self->mailbox->glance;
 
-    self->rendering = false;
-    return !rendering || CU(cuStreamWaitEvent, stream, self->rendered, 0);
+    return CU(cuMemcpyHtoDAsync, rg_address(&self->analysis->glance), glance,
+              rg_has_bars(glance->bars) ? sizeof *glance : offsetof(RgGlance, between_bars),
+              stream);
 }
 
 static gboolean analyse(RgBackend *base, const RgFrame *frame, RgWhere where, const RgCues *cues,
                         RgStatus *status, GError **error)
 {
     CudaBackend *self = (CudaBackend *)base;
-    CUstream stream = where.cuda_stream ? where.cuda_stream : self->own_stream;
     RgStatus *posted = &self->mailbox->status;
     RgCues own_cues = *cues;
     RG_IN_CONTEXT(&self->context);
+    CUstream stream = rg_queue_begin(&self->queue, where, error);
 
-    if (!after_render(self, stream, error) ||
-        !enqueue_thumbnail(self, *frame, where, stream, error) ||
+    if (!stream ||
+        !(where.on_device ? sample_frame(self, self->shared->thumbnail, *frame, stream, error)
+                          : upload_glance(self, stream, error)) ||
         !RG_LAUNCH(self->shared->watch, 1, RG_ANALYSIS_THREADS, stream, &self->analysis, &own_cues,
                    &posted))
         return FALSE;
     /* Only a cut makes the host wait to learn whether the network must run. */
     if (!cues->due && !CU(cuStreamSynchronize, stream))
         return FALSE;
-    if ((cues->due || posted->needs_network) &&
-        !(CU(cuGraphLaunch, self->predict, stream) && CU(cuStreamSynchronize, stream)))
+    const bool predicts = cues->due || posted->needs_network;
+    /* Only a prediction needs the bars: ours, or that of a caller who reads a first glance. */
+    if (where.on_device && (predicts || cues->first) &&
+        !sample_frame(self, self->shared->between_bars, *frame, stream, error))
+        return FALSE;
+    if ((predicts && !CU(cuGraphLaunch, self->predict, stream)) ||
+        ((predicts || cues->first) && !CU(cuStreamSynchronize, stream)))
         return FALSE;
     *status = *posted;
     return TRUE;
@@ -89,27 +91,24 @@ static gboolean render(RgBackend *base, RgRenderJob *job, RgWhere where, G_GNUC_
                        GError **error)
 {
     CudaBackend *self = (CudaBackend *)base;
-    CUstream stream = where.cuda_stream ? where.cuda_stream : self->own_stream;
     RG_IN_CONTEXT(&self->context);
 
     job->placed = &self->analysis->RG_SHOWN;
     if (!where.on_device)
         return rg_cuda_render_host(self->shared, &self->staging, job, error);
-    if (!rg_cuda_render(self->shared, job, 0, rg_site_row_count(&job->in), stream, error))
-        return FALSE;
-    self->rendering = where.cuda_stream != NULL;
-    return self->rendering ? CU(cuEventRecord, self->rendered, stream)
-                           : CU(cuStreamSynchronize, stream);
+    CUstream stream = rg_queue_begin(&self->queue, where, error);
+    return stream &&
+           rg_cuda_render(self->shared, job, 0, rg_site_row_count(&job->in), stream, error) &&
+           rg_queue_end(&self->queue, where, error);
 }
 
 static gboolean copy_now(CudaBackend *self, CUdeviceptr to, CUdeviceptr from, size_t size,
                          GError **error)
 {
     RG_IN_CONTEXT(&self->context);
+    CUstream stream = rg_queue_begin(&self->queue, (RgWhere){0}, error);
 
-    return after_render(self, self->own_stream, error) &&
-           CU(cuMemcpyAsync, to, from, size, self->own_stream) &&
-           CU(cuStreamSynchronize, self->own_stream);
+    return stream && CU(cuMemcpyAsync, to, from, size, stream) && CU(cuStreamSynchronize, stream);
 }
 
 static gboolean read_state(RgBackend *base, size_t offset, void *to, size_t size, GError **error)
@@ -134,12 +133,9 @@ static void release(CudaBackend *self)
 {
     RG_IN_CONTEXT(&self->context);
 
-    if (self->rendering)
-        cuEventSynchronize(self->rendered);
+    rg_queue_clear(&self->queue);
     rg_staging_clear(&self->staging);
     g_clear_pointer(&self->predict, cuGraphExecDestroy);
-    g_clear_pointer(&self->rendered, cuEventDestroy);
-    g_clear_pointer(&self->own_stream, cuStreamDestroy);
     g_clear_pointer(&self->network, rg_cuda_network_free);
     cuMemFree(rg_address(self->analysis));
     g_clear_pointer(&self->mailbox, cuMemFreeHost);
@@ -164,14 +160,11 @@ static gboolean allocate(CudaBackend *self, const RegradeModel *model, GError **
         return FALSE;
     self->network = rg_cuda_network_new(model->graph, &self->shared->network, self->shared->weights,
                                         1, false, error);
-    /* The stream is a blocking one, as others may have left work on the frames in the NULL stream.
-     */
     if (!self->network || !rg_device_alloc(&self->analysis, sizeof(RgAnalysis), error) ||
         !rg_pinned_alloc(&self->mailbox, sizeof(Mailbox), error) ||
-        !CU(cuStreamCreate, &self->own_stream, CU_STREAM_DEFAULT) ||
-        !CU(cuEventCreate, &self->rendered, CU_EVENT_DISABLE_TIMING))
+        !rg_queue_init(&self->queue, error))
         return FALSE;
-    self->base.thumbnail = &self->mailbox->thumbnail;
+    self->base.glance = &self->mailbox->glance;
     self->predict = rg_graph_record(enqueue_prediction, self, error);
     return self->predict != NULL;
 }

@@ -1,13 +1,16 @@
 #include "convolution.h"
 
-enum { MOST_WORKSPACE = 256 << 20 /* bytes; some algorithms would take gigabytes for a frame */ };
-
 gboolean rg_cudnn_check(cudnnStatus_t status, const char *call, GError **error)
 {
     if (status != CUDNN_STATUS_SUCCESS)
         g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_CUDA, "cuDNN failed: %s (%s)",
                     cudnnGetErrorString(status), call);
     return status == CUDNN_STATUS_SUCCESS;
+}
+
+RgPrecision rg_precision(RgPrecision usual)
+{
+    return g_strcmp0(g_getenv("REGRADE_CUDA_PRECISION"), "fp32") ? usual : RG_FP32;
 }
 
 static gboolean describe_tensor(cudnnTensorDescriptor_t *descriptor, const RgTensor *tensor,
@@ -18,9 +21,11 @@ static gboolean describe_tensor(cudnnTensorDescriptor_t *descriptor, const RgTen
                  tensor->channels, tensor->height, tensor->width);
 }
 
-static gboolean describe(RgConvolution *conv, const RgOp *op, int batch, cudnnDataType_t type,
-                         bool exact, GError **error)
+static gboolean describe(RgConvolution *conv, const RgOp *op, int batch, RgPrecision precision,
+                         GError **error)
 {
+    const cudnnDataType_t type = precision == RG_FP16 ? CUDNN_DATA_HALF : CUDNN_DATA_FLOAT;
+
     return describe_tensor(&conv->in, &op->in[0], batch, type, error) &&
            describe_tensor(&conv->out, &op->out, batch, type, error) &&
            CUDNN(cudnnCreateFilterDescriptor, &conv->filter) &&
@@ -30,7 +35,7 @@ static gboolean describe(RgConvolution *conv, const RgOp *op, int batch, cudnnDa
            CUDNN(cudnnSetConvolution2dDescriptor, conv->convolution, op->pad, op->pad, op->stride,
                  op->stride, 1, 1, CUDNN_CROSS_CORRELATION, CUDNN_DATA_FLOAT) &&
            CUDNN(cudnnSetConvolutionMathType, conv->convolution,
-                 exact ? CUDNN_FMA_MATH : CUDNN_TENSOR_OP_MATH);
+                 precision == RG_FP32 ? CUDNN_FMA_MATH : CUDNN_TENSOR_OP_MATH);
 }
 
 static gboolean choose_algorithm(RgConvolutions *all, RgConvolution *conv, GError **error)
@@ -42,41 +47,29 @@ static gboolean choose_algorithm(RgConvolutions *all, RgConvolution *conv, GErro
     if (!CUDNN(cudnnGetConvolutionForwardAlgorithm_v7, all->handle, conv->in, conv->filter,
                conv->convolution, conv->out, G_N_ELEMENTS(ranked), &count, ranked))
         return FALSE;
-    for (int i = 0; i < count; i++)
-        if (ranked[i].memory > MOST_WORKSPACE)
-            ranked[i].status = CUDNN_STATUS_NOT_SUPPORTED;
-    RG_FIRST_WORKING(conv->algorithm, ranked, count);
-    return CUDNN(cudnnGetConvolutionForwardWorkspaceSize, all->handle, conv->in, conv->filter,
-                 conv->convolution, conv->out, conv->algorithm, &size) &&
-           rg_convolutions_reserve(all, size, error);
+    RG_FIRST_WORKING(conv->algorithm, ranked, count, size,
+                     cudnnGetConvolutionForwardWorkspaceSize(all->handle, conv->in, conv->filter,
+                                                             conv->convolution, conv->out,
+                                                             conv->algorithm, &size))
+    return rg_convolutions_reserve(all, size, error);
 }
 
-static RgConvolutions *convolutions_new(const RgGraph *graph, int batch, cudnnDataType_t type,
-                                        bool exact, GError **error)
+RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, RgPrecision precision,
+                                    GError **error)
 {
     RgConvolutions *all = g_new0(RgConvolutions, 1);
     gboolean fine = CUDNN(cudnnCreate, &all->handle);
 
-    all->half = type == CUDNN_DATA_HALF;
+    all->half = precision == RG_FP16;
     all->count = graph->ops->len;
     all->of_op = g_new0(RgConvolution, all->count);
     for (guint i = 0; fine && i < all->count; i++)
         if (rg_graph_op(graph, i)->kind == RG_OP_CONV)
-            fine = describe(&all->of_op[i], rg_graph_op(graph, i), batch, type, exact, error) &&
+            fine = describe(&all->of_op[i], rg_graph_op(graph, i), batch, precision, error) &&
                    choose_algorithm(all, &all->of_op[i], error);
     if (!fine)
         g_clear_pointer(&all, rg_convolutions_free);
     return all;
-}
-
-RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, bool exact, GError **error)
-{
-    return convolutions_new(graph, batch, CUDNN_DATA_FLOAT, exact, error);
-}
-
-RgConvolutions *rg_convolutions_new_half(const RgGraph *graph, GError **error)
-{
-    return convolutions_new(graph, 1, CUDNN_DATA_HALF, false, error);
 }
 
 void rg_convolutions_free(RgConvolutions *all)

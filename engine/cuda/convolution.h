@@ -9,6 +9,15 @@
 gboolean rg_cudnn_check(cudnnStatus_t status, const char *call, GError **error);
 #define CUDNN(function, ...) rg_cudnn_check(function(__VA_ARGS__), #function, error)
 
+typedef enum {
+    RG_FP32,
+    RG_TF32, /* products are rounded to 10 bits, which is enough for training */
+    RG_FP16, /* tensors and weights are stored so; sums are still floats */
+} RgPrecision;
+
+/* `usual`, unless REGRADE_CUDA_PRECISION is "fp32". */
+RgPrecision rg_precision(RgPrecision usual);
+
 typedef struct {
     cudnnTensorDescriptor_t in, out;
     cudnnFilterDescriptor_t filter;
@@ -25,10 +34,8 @@ typedef struct {
     RgConvolution *of_op; /* by the operation's number */
 } RgConvolutions;
 
-/* With `exact` false, products may be rounded to TF32, which is enough for training. */
-RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, bool exact, GError **error);
-/* For tensors and weights that are stored as fp16. Sums are still floats. */
-RgConvolutions *rg_convolutions_new_half(const RgGraph *graph, GError **error);
+RgConvolutions *rg_convolutions_new(const RgGraph *graph, int batch, RgPrecision precision,
+                                    GError **error);
 void rg_convolutions_free(RgConvolutions *all);
 
 /* Makes the workspace at least this large. */
@@ -37,8 +44,16 @@ gboolean rg_convolutions_reserve(RgConvolutions *all, size_t size, GError **erro
 gboolean rg_convolve(const RgConvolutions *all, const RgGraph *graph, guint index,
                      const RgMemory *memory, CUstream stream, GError **error);
 
-/* Sets `best` to the first of cuDNN's ranked `candidates` that works, or else to the first. */
-#define RG_FIRST_WORKING(best, candidates, count)                                                  \
-    for (int rank = (count); rank--;)                                                              \
-        if ((candidates)[rank].status == CUDNN_STATUS_SUCCESS || rank == (count)-1)                \
-    (best) = (candidates)[rank].algo
+enum {
+    RG_MOST_WORKSPACE = 256 << 20 /* bytes; some algorithms would take gigabytes for a frame */
+};
+
+/* Sets `best` to the first of cuDNN's `count` `ranked` algorithms for which the `query` of its
+ * workspace succeeds with a `size` within the limit, or else to the last. The ranking's own status
+ * and size may be for another precision than ours. */
+#define RG_FIRST_WORKING(best, ranked, count, size, query)                                         \
+    for (int rank = 0; rank < (count); rank++) {                                                   \
+        (best) = (ranked)[rank].algo;                                                              \
+        if ((query) == CUDNN_STATUS_SUCCESS && (size) <= RG_MOST_WORKSPACE)                        \
+            break;                                                                                 \
+    }

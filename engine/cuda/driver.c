@@ -47,6 +47,14 @@ gboolean rg_device_alloc(void *pointer, gsize size, GError **error)
     return done;
 }
 
+gboolean rg_device_copy_of(void *pointer, const void *bytes, gsize size, GError **error)
+{
+    /* A copy from pageable memory returns before it has landed. */
+    return rg_device_alloc(pointer, size, error) &&
+           CU(cuMemcpyHtoD, rg_address(*(void **)pointer), bytes, size) &&
+           CU(cuStreamSynchronize, NULL);
+}
+
 gboolean rg_pinned_alloc(void *pointer, gsize size, GError **error)
 {
     return CU(cuMemHostAlloc, pointer, size, CU_MEMHOSTALLOC_DEVICEMAP);

@@ -45,6 +45,8 @@ static inline CUdeviceptr rg_address(const void *pointer)
 /* Each sets `*pointer`, whatever its type. Device memory starts undefined. */
 gboolean rg_device_alloc(void *pointer, gsize size, GError **error);
 gboolean rg_pinned_alloc(void *pointer, gsize size, GError **error);
+/* Likewise, and fills it from the host. */
+gboolean rg_device_copy_of(void *pointer, const void *bytes, gsize size, GError **error);
 
 /* Loads a fatbin and finds one kernel in it. */
 gboolean rg_kernel_load(CUmodule *module, const void *fatbin, const char *name, CUfunction *kernel,

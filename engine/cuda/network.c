@@ -22,11 +22,11 @@ RgCudaNetwork *rg_cuda_network_new(const RgGraph *graph, const RgNetworkKernels 
     network->memory.weights = weights;
     gboolean fine = rg_device_alloc(&network->memory.values, size, error) &&
                     rg_branch_init(&network->branch, error);
-    if (fine && (training || batch > 1 || !rg_chains_can_run(graph) ||
+    if (fine && (training || !rg_chains_can_run(graph) ||
                  !g_strcmp0(g_getenv("REGRADE_CUDA_NETWORK"), "cudnn"))) {
         /* cuDNN loads its parts when it first runs, which it cannot do while being recorded. */
-        const bool exact = !training || !g_strcmp0(g_getenv("REGRADE_CUDA_PRECISION"), "fp32");
-        network->convolutions = rg_convolutions_new(graph, batch, exact, error);
+        network->convolutions =
+            rg_convolutions_new(graph, batch, training ? rg_precision(RG_TF32) : RG_FP32, error);
         fine = network->convolutions &&
                CU(cuMemsetD8, rg_address(network->memory.values), 0, size) &&
                rg_cuda_network_forward(network, NULL, error) && CU(cuStreamSynchronize, NULL);

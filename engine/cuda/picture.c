@@ -60,9 +60,7 @@ static gboolean prepare(RgCudaPicture *self, RgPrecision precision, GError **err
     if (!load_kernels(self, half ? rg_picture_fp16_fatbin : rg_picture_fp32_fatbin, error) ||
         (half && !convert_weights(self, error)))
         return FALSE;
-    self->convolutions =
-        half ? rg_convolutions_new_half(graph, error)
-             : rg_convolutions_new(graph, self->memory.batch, precision == RG_FP32, error);
+    self->convolutions = rg_convolutions_new(graph, self->memory.batch, precision, error);
     /* cuDNN loads its parts when it first runs, which it cannot do while being recorded. */
     return self->convolutions && CU(cuMemsetD8, rg_address(self->memory.values), 0, size) &&
            rg_cuda_picture_forward(self, NULL, error) && CU(cuStreamSynchronize, NULL);

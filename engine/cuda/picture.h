@@ -12,8 +12,6 @@ typedef struct {
     RgConvolutions *convolutions;
 } RgCudaPicture;
 
-typedef enum { RG_FP32, RG_TF32, RG_FP16 } RgPrecision;
-
 /* The graph and the weights, which lie on the device, are borrowed. In fp16 the weights must not
  * change, and the batch is 1. */
 RgCudaPicture *rg_cuda_picture_new(const RgGraph *graph, float *weights, int batch,

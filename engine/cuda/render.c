@@ -47,10 +47,6 @@ gboolean rg_staging_place(RgStaging *staging, const RgFrame *frame, RgPlanes *pl
     }
     for (int plane = 0; plane < 3; plane++)
         planes->data[plane] = staging->pixels + offset[plane];
-    for (int band = 0; band < RG_BANDS; band++)
-        if (!staging->streams[band] &&
-            !CU(cuStreamCreate, &staging->streams[band], CU_STREAM_NON_BLOCKING))
-            return FALSE;
     return TRUE;
 }
 
@@ -106,6 +102,10 @@ gboolean rg_cuda_render_host(const RgShared *shared, RgStaging *staging, const R
 
     if (!rg_staging_place(staging, &job->in, &staged.out, error))
         return FALSE;
+    for (int band = 0; band < RG_BANDS; band++)
+        if (!staging->streams[band] &&
+            !CU(cuStreamCreate, &staging->streams[band], CU_STREAM_NON_BLOCKING))
+            return FALSE;
     staged.in.planes = staged.out;
 
     gboolean fine = TRUE;

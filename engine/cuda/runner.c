@@ -2,6 +2,7 @@
 #include "engine/papers/runner.h"
 
 #include "picture.h"
+#include "queue.h"
 #include "render.h"
 
 typedef struct {
@@ -10,8 +11,7 @@ typedef struct {
     float *weights;
     RgCudaPicture *network;
     CUgraphExec forward;
-    CUstream own_stream;
-    CUevent done; /* the end of the last render, which may be on another stream than the next */
+    RgQueue queue;
     RgStaging staging;
 } CudaRunner;
 
@@ -22,9 +22,9 @@ static gboolean run(RgRunner *base, const float *input, G_GNUC_UNUSED int thread
     RG_IN_CONTEXT(&self->context);
 
     return CU(cuMemcpyHtoDAsync, rg_address(rg_pixel(&self->network->memory, tensor, 0)), input,
-              rg_tensor_bytes(tensor), self->own_stream) &&
-           CU(cuGraphLaunch, self->forward, self->own_stream) &&
-           CU(cuStreamSynchronize, self->own_stream);
+              rg_tensor_bytes(tensor), self->queue.own) &&
+           CU(cuGraphLaunch, self->forward, self->queue.own) &&
+           CU(cuStreamSynchronize, self->queue.own);
 }
 
 static gboolean read_tensor(RgRunner *base, const RgTensor *tensor, float *values, GError **error)
@@ -33,8 +33,8 @@ static gboolean read_tensor(RgRunner *base, const RgTensor *tensor, float *value
     RG_IN_CONTEXT(&self->context);
 
     return CU(cuMemcpyDtoHAsync, values, rg_address(rg_pixel(&self->network->memory, tensor, 0)),
-              rg_tensor_bytes(tensor), self->own_stream) &&
-           CU(cuStreamSynchronize, self->own_stream);
+              rg_tensor_bytes(tensor), self->queue.own) &&
+           CU(cuStreamSynchronize, self->queue.own);
 }
 
 static gboolean enqueue_render(CudaRunner *self, const RgRenderJob *job, CUstream stream,
@@ -44,17 +44,15 @@ static gboolean enqueue_render(CudaRunner *self, const RgRenderJob *job, CUstrea
     RgPictureJob own = rg_picture_job(network->graph, job);
     int sites = rg_site_count(&job->in);
 
-    return CU(cuStreamWaitEvent, stream, self->done, 0) &&
-           RG_LAUNCH_TEAMS(network->unpack, sites, RG_RUN, stream, &own, &network->memory,
+    return RG_LAUNCH_TEAMS(network->unpack, sites, RG_RUN, stream, &own, &network->memory,
                            &sites) &&
            CU(cuGraphLaunch, self->forward, stream) &&
-           RG_LAUNCH_TEAMS(network->pack, sites, RG_RUN, stream, &own, &network->memory, &sites) &&
-           CU(cuEventRecord, self->done, stream);
+           RG_LAUNCH_TEAMS(network->pack, sites, RG_RUN, stream, &own, &network->memory, &sites);
 }
 
-static gboolean render_host(CudaRunner *self, const RgRenderJob *job, GError **error)
+static gboolean render_host(CudaRunner *self, const RgRenderJob *job, CUstream stream,
+                            GError **error)
 {
-    CUstream stream = self->own_stream;
     RgRenderJob staged = *job;
 
     if (!rg_staging_place(&self->staging, &job->in, &staged.out, error))
@@ -73,25 +71,22 @@ static gboolean render(RgRunner *base, const RgRenderJob *job, RgWhere where,
 {
     CudaRunner *self = (CudaRunner *)base;
     RG_IN_CONTEXT(&self->context);
+    CUstream stream = rg_queue_begin(&self->queue, where, error);
 
+    if (!stream)
+        return FALSE;
     if (!where.on_device)
-        return render_host(self, job, error);
-    if (where.cuda_stream)
-        return enqueue_render(self, job, where.cuda_stream, error);
-    return enqueue_render(self, job, self->own_stream, error) &&
-           CU(cuStreamSynchronize, self->own_stream);
+        return render_host(self, job, stream, error);
+    return enqueue_render(self, job, stream, error) && rg_queue_end(&self->queue, where, error);
 }
 
 static void release(CudaRunner *self)
 {
     RG_IN_CONTEXT(&self->context);
 
-    if (self->done)
-        cuEventSynchronize(self->done);
+    rg_queue_clear(&self->queue);
     rg_staging_clear(&self->staging);
     g_clear_pointer(&self->forward, cuGraphExecDestroy);
-    g_clear_pointer(&self->done, cuEventDestroy);
-    g_clear_pointer(&self->own_stream, cuStreamDestroy);
     g_clear_pointer(&self->network, rg_cuda_picture_free);
     cuMemFree(rg_address(self->weights));
 }
@@ -111,13 +106,11 @@ static gboolean prepare(CudaRunner *self, const RgGraph *graph, const float *wei
     const gsize size = (gsize)graph->weights * sizeof(float);
     RG_IN_CONTEXT(&self->context);
 
-    /* The stream is a blocking one, as others may have left work on a frame in the NULL stream. */
-    if (!rg_device_alloc(&self->weights, size, error) ||
-        !CU(cuMemcpyHtoD, rg_address(self->weights), weights, size) ||
-        !CU(cuStreamCreate, &self->own_stream, CU_STREAM_DEFAULT) ||
-        !CU(cuEventCreate, &self->done, CU_EVENT_DISABLE_TIMING))
+    if (!rg_device_copy_of(&self->weights, weights, size, error) ||
+        !rg_queue_init(&self->queue, error))
         return FALSE;
-    self->network = rg_cuda_picture_new(graph, self->weights, 1, half ? RG_FP16 : RG_FP32, error);
+    self->network =
+        rg_cuda_picture_new(graph, self->weights, 1, half ? rg_precision(RG_FP16) : RG_FP32, error);
     self->forward =
         self->network ? rg_graph_record(rg_cuda_picture_forward, self->network, error) : NULL;
     return self->forward != NULL;

@@ -30,6 +30,8 @@ static gboolean load_kernels(RgShared *shared, GError **error)
                             &shared->render[i], error))
             return FALSE;
     return rg_kernel_load(analysis, rg_analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
+           rg_kernel_load(analysis, rg_analysis_fatbin, "between_bars", &shared->between_bars,
+                          error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "watch", &shared->watch, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "prepare", &shared->prepare, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "absorb", &shared->absorb, error) &&
@@ -46,10 +48,8 @@ static RgShared *shared_new(CUcontext context, const RegradeModel *model, GError
     if (!CU(cuCtxGetDevice, &device) ||
         !CU(cuDeviceGetAttribute, &shared->multiprocessors,
             CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) ||
-        !load_kernels(shared, error) || !rg_device_alloc(&shared->weights, size, error) ||
-        !CU(cuMemcpyHtoD, rg_address(shared->weights), model->weights, size) ||
-        !CU(cuStreamSynchronize,
-            NULL)) /* a copy from pageable memory returns before it has landed */
+        !load_kernels(shared, error) ||
+        !rg_device_copy_of(&shared->weights, model->weights, size, error))
         g_clear_pointer(&shared, shared_free);
     return shared;
 }

@@ -11,7 +11,7 @@ typedef struct {
     int multiprocessors;
 
     CUmodule analysis_module, render_module;
-    CUfunction thumbnail, watch, prepare, absorb, render[RG_LAYOUT_COUNT];
+    CUfunction thumbnail, between_bars, watch, prepare, absorb, render[RG_LAYOUT_COUNT];
     RgNetworkKernels network;
     float *weights;
 } RgShared;

@@ -30,15 +30,9 @@ typedef struct {
 
     RgFitter *fitter;
     RgAnalysis analysis;
-    /* What the analysis takes for a network's memory. */
-    struct {
-        float input[RG_THUMB_CELLS][RG_RUN];
-        RgGrade fitted;
-    } ends;
-    float output[RG_THUMB_CELLS][RG_RUN];
+    float input[RG_THUMB_CELLS][RG_RUN], output[RG_THUMB_CELLS][RG_RUN];
+    RgGrade fitted; /* which the analysis takes for a network's output */
 } PictureBackend;
-
-G_STATIC_ASSERT((int)RG_FEATURES <= RG_RUN);
 
 static RgGraph *build(const RegradeModel *model, Shape shape, GError **error)
 {
@@ -52,8 +46,6 @@ static RgGraph *build(const RegradeModel *model, Shape shape, GError **error)
 
 static gboolean prepare(PictureBackend *self, Shape shape, GError **error)
 {
-    const bool half = shape.full && g_strcmp0(g_getenv("REGRADE_CUDA_PRECISION"), "fp32");
-
     shape.self_ensemble = self->settings->self_ensemble;
     if (self->runner && !memcmp(&shape, &self->shape, sizeof shape))
         return TRUE;
@@ -63,47 +55,44 @@ static gboolean prepare(PictureBackend *self, Shape shape, GError **error)
     self->graph = build(self->model, shape, error);
     if (self->graph)
         self->runner =
-            self->runner_new(self->graph, self->model->weights, half, self->options, error);
+            self->runner_new(self->graph, self->model->weights, shape.full, self->options, error);
     return self->runner != NULL;
 }
 
-static gboolean fetch_thumbnail(PictureBackend *self, const RgFrame *frame, RgWhere where,
-                                GError **error)
+static gboolean fetch_glance(PictureBackend *self, const RgFrame *frame, RgWhere where,
+                             GError **error)
 {
     RgBackend *plain = self->plain;
     const RgCues just_look = {.first = true, .hold = true, .smoothing = 1, .forced_class = -1};
     RgStatus ignored;
 
     return plain->analyse(plain, frame, where, &just_look, &ignored, error) &&
-           plain->read(plain, offsetof(RgAnalysis, thumbnail), &self->analysis.thumbnail,
-                       sizeof(RgThumbnail), error);
+           plain->read(plain, offsetof(RgAnalysis, glance), &self->analysis.glance,
+                       sizeof(RgGlance), error);
 }
 
 static gboolean predict(PictureBackend *self, GError **error)
 {
     const RgAnalysis *analysis = &self->analysis;
 
-    memset(self->ends.input, 0, sizeof self->ends.input);
     for (int cell = 0; cell < RG_THUMB_CELLS; cell++)
-        memcpy(self->ends.input[cell], view_cell(&analysis->view, &analysis->thumbnail, cell),
+        memcpy(self->input[cell], view_cell(&analysis->glance, analysis->cues.orientation, cell),
                3 * sizeof(float));
     if (!prepare(self, (Shape){RG_THUMB, RG_THUMB}, error) ||
-        !self->runner->run(self->runner, self->ends.input[0], 1, error) ||
+        !self->runner->run(self->runner, self->input[0], 1, error) ||
         !self->runner->read(self->runner, &self->graph->output, self->output[0], error))
         return FALSE;
-    rg_fit_grade(self->fitter, self->ends.input[0], self->output[0], &self->ends.fitted);
+    rg_fit_grade(self->fitter, self->input[0], self->output[0], &self->fitted);
     return TRUE;
 }
 
 static gboolean follow(PictureBackend *self, const RgCues *cues, GError **error)
 {
-    const RgHeads heads = {RG_HEADS_FITTED, .output = RG_THUMB_CELLS * RG_RUN,
-                           .outputs = RG_GRADE_VALUES};
-    const RgMemory ends = {(float *)&self->ends, NULL, 1};
+    const RgHeads heads = {RG_HEADS_FITTED, .outputs = RG_GRADE_VALUES};
+    const RgMemory ends = {rg_grade_values(&self->fitted), NULL, 1};
 
     rg_analysis_watch(&self->analysis, cues);
     if (self->analysis.status.needs_network) {
-        rg_analysis_prepare(&self->analysis, &heads, &ends); /* finds the view */
         if (!predict(self, error))
             return FALSE;
         rg_analysis_absorb(&self->analysis, &heads, &ends);
@@ -122,7 +111,7 @@ static gboolean analyse(RgBackend *base, const RgFrame *frame, RgWhere where, co
         memset(&self->analysis.RG_SHOWN, 0, sizeof self->analysis.RG_SHOWN);
         self->analysis.cues = *cues;
         self->analysis.status = (RgStatus){.stages = RG_STAGE_ANY};
-    } else if ((where.on_device && !fetch_thumbnail(self, frame, where, error)) ||
+    } else if ((where.on_device && !fetch_glance(self, frame, where, error)) ||
                !follow(self, cues, error)) {
         return FALSE;
     }
@@ -188,13 +177,8 @@ RgBackend *rg_picture_backend_new(const RegradeModel *model, const RegradeOption
 {
     PictureBackend *self = g_new0(PictureBackend, 1);
 
-    self->base = (RgBackend){&self->analysis.thumbnail,
-                             analyse,
-                             render,
-                             read_state,
-                             write_state,
-                             pinner_new,
-                             backend_free};
+    self->base = (RgBackend){
+        &self->analysis.glance, analyse, render, read_state, write_state, pinner_new, backend_free};
     self->model = model;
     self->options = options;
     self->settings = settings;

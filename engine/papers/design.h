@@ -8,7 +8,7 @@
 typedef struct {
     int cubic_terms;           /* 20, 10, or 0 for no cubic filter */
     int graduated, elliptical; /* instances */
-    int width;                 /* channels of the U-Net's first level */
+    int width;                 /* channels of the backbone's first level */
     int raw; /* the input is a Bayer mosaic's four planes, at half the output's size */
 } RgLpfDesign;
 

@@ -5,6 +5,7 @@
 #include "fit.h"
 
 #include "engine/cpu_network.h"
+#include "kernels/per_target.h"
 #include "kernels/picture/run.h"
 #include "kernels/thumbnail.h"
 #include "kernels/trace.h"
@@ -119,7 +120,7 @@ void rg_fitter_free(RgFitter *fitter)
     g_free(fitter);
 }
 
-static void expand(const RgFitter *self, const Unknowns *unknowns, RgGrade *grade)
+PER_TARGET static void expand(const RgFitter *self, const Unknowns *unknowns, RgGrade *grade)
 {
     memset(grade, 0, sizeof *grade);
     memcpy(grade->first_curve, unknowns->first_curve, sizeof grade->first_curve);
@@ -135,7 +136,7 @@ static void expand(const RgFitter *self, const Unknowns *unknowns, RgGrade *grad
     }
 }
 
-static double penalty_slope(const RgFitter *self, const Unknowns *unknowns, int index)
+static inline double penalty_slope(const RgFitter *self, const Unknowns *unknowns, int index)
 {
     double sum = 0;
 
@@ -145,8 +146,8 @@ static double penalty_slope(const RgFitter *self, const Unknowns *unknowns, int 
 }
 
 /* Traces the cells through the unknowns' grade, and returns what is to be minimised. */
-static double evaluate(RgFitter *self, const Unknowns *unknowns, const float *before,
-                       const float *after, RgGrade *grade)
+PER_TARGET static double evaluate(RgFitter *self, const Unknowns *unknowns, const float *before,
+                                  const float *after, RgGrade *grade)
 {
     double cost = 0;
 
@@ -172,8 +173,8 @@ static void set_knots(float *curve, RgPlace place, float slope)
 }
 
 /* The roll-off is taken for a plain clamp, and one that a wrong value can still leave. */
-static void differentiate(Row *row, const RgTrace *trace, const RgGrade *grade, const float *shapes,
-                          int c, float error)
+static inline void differentiate(Row *row, const RgTrace *trace, const RgGrade *grade,
+                                 const float *shapes, int c, float error)
 {
     const RgPlace place = rg_place(trace->rolled[c]);
     const float v = trace->mixed[c], *cubic = trace->cubic[c];
@@ -205,7 +206,7 @@ static int unknown_of(int column, int c)
 }
 
 /* The normal equations about the unknowns that were last evaluated. */
-static void linearise(RgFitter *self, const Unknowns *unknowns, const RgGrade *grade)
+PER_TARGET static void linearise(RgFitter *self, const Unknowns *unknowns, const RgGrade *grade)
 {
     const float *rows = (const float *)self->rows;
 
@@ -226,7 +227,7 @@ static void linearise(RgFitter *self, const Unknowns *unknowns, const RgGrade *g
 }
 
 /* Adds the damped solution to the unknowns. Factoring the last row too substitutes forwards. */
-static void take_step(RgFitter *self, double damping, Unknowns *unknowns)
+PER_TARGET static void take_step(RgFitter *self, double damping, Unknowns *unknowns)
 {
     double(*lower)[UNKNOWNS + 1] = self->factors.at, *step = lower[UNKNOWNS];
 

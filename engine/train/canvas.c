@@ -149,8 +149,8 @@ static float percentile(const int histogram[LEVELS + 1], int total, float share)
 CanvasLevels canvas_levels(const Canvas *canvas)
 {
     int lumas[LEVELS + 1] = {0}, highs[LEVELS + 1] = {0}, count = 0;
-    CanvasLevels levels = {{0}, {1e-6f, 1e-6f, 1e-6f}, 0, 0};
-    float weights = 1e-6f;
+    CanvasLevels levels = {{0}, {1e-6f, 1e-6f, 1e-6f}, 0, 0, 0};
+    float weights = 1e-6f, squares = 0;
 
     for (int point = 0; point < CANVAS_POINTS; point += SPARSE, count++) {
         const Colour colour = canvas->at[point];
@@ -163,9 +163,11 @@ CanvasLevels canvas_levels(const Canvas *canvas)
         levels.mean += colour;
         levels.light += colour * weight;
         weights += weight;
+        squares += colour_luma(colour) * colour_luma(colour);
     }
     levels.mean /= (float)count;
     levels.light /= weights;
+    levels.spread = sqrtf(rg_max(squares / (float)count - powf(colour_luma(levels.mean), 2), 0));
     levels.darkest = percentile(lumas, count, 0.004f);
     levels.brightest = percentile(highs, count, 0.99f);
     return levels;

@@ -26,6 +26,11 @@ static inline float canvas_y(int point)
     return ((float)row + 0.5f) / (2 * RG_THUMB);
 }
 
+static inline Colour canvas_cell(const Canvas *canvas, ptrdiff_t cell)
+{
+    return (canvas->at[2 * cell] + canvas->at[2 * cell + 1]) / 2;
+}
+
 static inline float colour_luma(Colour colour)
 {
     return rg_luma((const float[]){colour[0], colour[1], colour[2]});
@@ -76,6 +81,7 @@ void canvas_vignette(Canvas *canvas, float corner, GRand *rng);
 typedef struct {
     Colour mean;
     Colour light;    /* the mean of the bright, pale points: a guess at the light's colour */
+    float spread;    /* the deviation of the luma */
     float darkest;   /* of the luma, leaving a few outliers out */
     float brightest; /* likewise, of each point's highest channel */
 } CanvasLevels;

@@ -49,6 +49,8 @@ static gboolean read_keyword(const char *line, int *side, GError **error)
             return FAIL("only tables whose input runs from 0 to 1 can be used");
     } else if (after(line, "LUT_1D_")) {
         return FAIL("only 3D tables can be used");
+    } else if (after(line, "LUT_IN_VIDEO_RANGE") || after(line, "LUT_OUT_VIDEO_RANGE")) {
+        return FAIL("only tables for full range can be used, and this one is for video range");
     } else if (!after(line, "TITLE")) {
         return FAIL("this is neither a known keyword nor three numbers");
     }
@@ -65,7 +67,7 @@ static gboolean read_line(const char *line, int *side, GArray *entries, GError *
         return read_keyword(line, side, error);
     if (!read_numbers(line, rgb, 3))
         return FAIL("expected three numbers, with decimal points and spaces between them");
-    const Colour colour = colour_clamp((Colour){rgb[0], rgb[1], rgb[2]});
+    const Colour colour = {rgb[0], rgb[1], rgb[2]};
     g_array_append_vals(entries, &colour, 1);
     return TRUE;
 }

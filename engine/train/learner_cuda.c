@@ -72,12 +72,12 @@ static gboolean products_backward(CudaLearner *self, guint index, CUstream strea
     const RgConvolution *conv = &all->of_op[index];
     const RgMemory *memory = &self->memory;
     const RgOp *op = rg_graph_op(self->graph, index);
-    const float *grad = rg_pixel(&self->grads, &op->out, 0), one = 1, zero = 0;
+    const float *grad = rg_pixel(&self->grads, &op->out, 0), one = 1;
 
     return CUDNN(cudnnSetStream, all->handle, stream) &&
            CUDNN(cudnnConvolutionBackwardFilter, all->handle, &one, conv->in,
                  rg_pixel(memory, &op->in[0], 0), conv->out, grad, conv->convolution,
-                 self->algorithms[index].weights, all->workspace, all->workspace_size, &zero,
+                 self->algorithms[index].weights, all->workspace, all->workspace_size, &one,
                  conv->filter, self->grads.weights + op->weight) &&
            (op->in[0].offset == self->graph->input.offset ||
             CUDNN(cudnnConvolutionBackwardData, all->handle, &one, conv->filter,
@@ -155,20 +155,22 @@ static gboolean choose_algorithms(RgConvolutions *all, const RgConvolution *conv
         !CUDNN(cudnnGetConvolutionBackwardDataAlgorithm_v7, all->handle, conv->filter, conv->out,
                conv->convolution, conv->in, G_N_ELEMENTS(for_input), &counts[1], for_input))
         return FALSE;
-    RG_FIRST_WORKING(chosen->weights, for_weights, counts[0]);
-    RG_FIRST_WORKING(chosen->input, for_input, counts[1]);
-    return CUDNN(cudnnGetConvolutionBackwardFilterWorkspaceSize, all->handle, conv->in, conv->out,
-                 conv->convolution, conv->filter, chosen->weights, &sizes[0]) &&
-           CUDNN(cudnnGetConvolutionBackwardDataWorkspaceSize, all->handle, conv->filter, conv->out,
-                 conv->convolution, conv->in, chosen->input, &sizes[1]) &&
-           rg_convolutions_reserve(all, MAX(sizes[0], sizes[1]), error);
+    RG_FIRST_WORKING(chosen->weights, for_weights, counts[0], sizes[0],
+                     cudnnGetConvolutionBackwardFilterWorkspaceSize(
+                         all->handle, conv->in, conv->out, conv->convolution, conv->filter,
+                         chosen->weights, &sizes[0]))
+    RG_FIRST_WORKING(chosen->input, for_input, counts[1], sizes[1],
+                     cudnnGetConvolutionBackwardDataWorkspaceSize(
+                         all->handle, conv->filter, conv->out, conv->convolution, conv->in,
+                         chosen->input, &sizes[1]))
+    return rg_convolutions_reserve(all, MAX(sizes[0], sizes[1]), error);
 }
 
 static gboolean allocate(CudaLearner *self, GError **error)
 {
     const RgGraph *graph = self->graph;
 
-    return rg_network_kernels_load(&self->kernels, error) &&
+    return (graph->of_pictures || rg_network_kernels_load(&self->kernels, error)) &&
            rg_kernel_load(&self->backward_module, rg_backward_fatbin, "backward", &self->backward,
                           error) &&
            rg_kernel_load(&self->backward_module, rg_backward_fatbin, "picture_backward",
@@ -192,7 +194,7 @@ static gboolean prepare(CudaLearner *self, GError **error)
         return FALSE;
     if (self->graph->of_pictures)
         self->picture = rg_cuda_picture_new(self->graph, self->device_weights, self->base.batch,
-                                            RG_TF32, error);
+                                            rg_precision(RG_TF32), error);
     else
         self->network = rg_cuda_network_new(self->graph, &self->kernels, self->device_weights,
                                             self->base.batch, true, error);

@@ -56,12 +56,27 @@ static bool is_monochrome(const Cube *cube)
     for (int c = 0; c < 3; c++) {
         Colour strong = {0.25f, 0.25f, 0.25f};
         strong[c] = 0.75f;
-        const CubePlace place = cube_place(cube->side, strong);
+        const RgCubePlace place = cube_place(cube->side, strong);
         const Colour out = cube_look_up(cube, &place);
         if (fabsf(out[c] - (out[(c + 1) % 3] + out[(c + 2) % 3]) / 2) > 0.08f)
             return false;
     }
     return true;
+}
+
+static bool is_even(const Look *look)
+{
+    const int entries = look->centre->side * look->centre->side * look->centre->side;
+    float difference = 0, mean = 0, square = 0;
+
+    for (int i = 0; look->edge && i < 3 * entries; i++)
+        difference +=
+            fabsf(look->edge->entries[i / 3][i % 3] - look->centre->entries[i / 3][i % 3]);
+    for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
+        mean += look->mask[cell] / RG_THUMB_CELLS;
+        square += look->mask[cell] * look->mask[cell] / RG_THUMB_CELLS;
+    }
+    return difference / (float)(3 * entries) * sqrtf(rg_max(square - mean * mean, 0)) < 1.5f / 255;
 }
 
 static gboolean add_look(GPtrArray *looks, const char *path, GError **error)
@@ -81,6 +96,7 @@ static gboolean add_look(GPtrArray *looks, const char *path, GError **error)
             *dot = 0;
     }
     look->monochrome = is_monochrome(look->centre);
+    look->even = is_even(look);
     g_ptr_array_add(looks, g_steal_pointer(&look));
     return TRUE;
 }
@@ -113,7 +129,7 @@ void look_apply(const Look *look, Canvas *canvas, float strength)
 
 Colour look_at(const Look *look, Colour colour, float x, float y)
 {
-    const CubePlace place = cube_place(look->centre->side, colour);
+    const RgCubePlace place = cube_place(look->centre->side, colour);
     const float column = rg_clamp(x * RG_THUMB - 0.5f, 0, RG_THUMB - 1.001f);
     const float row = rg_clamp(y * RG_THUMB - 0.5f, 0, RG_THUMB - 1.001f);
     const float *mask = &look->mask[(int)row * RG_THUMB + (int)column],

@@ -9,6 +9,7 @@ typedef struct {
     Cube *edge;                 /* or NULL, if the look is the same everywhere */
     float mask[RG_THUMB_CELLS]; /* the edge table's share */
     bool monochrome;
+    bool even; /* it differs by about a level at most from one place to another */
 } Look;
 
 /* `path` is a .cube file, a Hald image, or a folder of looks. Each of those is such a file, or a
@@ -18,7 +19,7 @@ GPtrArray *looks_load(const char *path, GError **error);
 /* What the look makes of a colour in one cell of the thumbnail. */
 static inline Colour look_colour(const Look *look, Colour colour, int cell)
 {
-    const CubePlace place = cube_place(look->centre->side, colour);
+    const RgCubePlace place = cube_place(look->centre->side, colour);
     const Colour centre = cube_look_up(look->centre, &place);
 
     return look->edge ? centre + (cube_look_up(look->edge, &place) - centre) * look->mask[cell]

@@ -4,7 +4,8 @@
  * truly have its look, so that it is exact when a user names the look. */
 #include "loss.h"
 
-#define PICTURE_WEIGHT 0.5f   /* of the logarithm of the squared error */
+#define LOOK_WEIGHT 0.5f      /* of the logarithm of the squared error, with a known look */
+#define GUESS_WEIGHT 1.0f     /* and with an unknown one */
 #define ERROR_FLOOR 5e-5f     /* 43 dB: past this a picture has little more to teach */
 #define WEAKNESS_WEIGHT 1.0f  /* of the distance from the true weakness */
 #define CURVE_STIFFNESS 0.5f  /* of the squared bends in a look's curves */
@@ -112,16 +113,17 @@ static float restrain_look(const CairLook *look, CairLook *grad)
 static float picture_loss(const CairLook *looks, const Sample *sample, CairGuess guess,
                           CairGuess *guess_grad, CairLook *look_grads, Score *score)
 {
+    const float weight = sample->label == CAIR_UNKNOWN ? GUESS_WEIGHT : LOOK_WEIGHT;
     RgGrade grade = {0}, grad;
     float *g = rg_grade_values(&grad);
 
     guess.weakness = sample->weakness;
     cair_add(&grade, looks, &guess, sample->label, 1);
     const float squared_error = grade_error(&grade, sample, &grad);
-    const float loss = PICTURE_WEIGHT * logf(squared_error / ERROR_FLOOR + 1);
+    const float loss = weight * logf(squared_error / ERROR_FLOOR + 1);
     score_picture(score, squared_error);
     for (int i = 0; i < RG_GRADE_VALUES; i++)
-        g[i] *= PICTURE_WEIGHT / (squared_error + ERROR_FLOOR);
+        g[i] *= weight / (squared_error + ERROR_FLOOR);
 
     if (sample->label == CAIR_UNKNOWN) {
         guess_backward(g, guess_grad);

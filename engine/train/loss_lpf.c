@@ -2,12 +2,11 @@
 #include "kernels/lpf.h"
 #include "loss.h"
 
-#define PICTURE_WEIGHT 10.0f /* of the root mean squared error */
-#define GOOD_WEIGHT 0.15f    /* of a good picture's, which the gate mostly spares anyway */
-#define NEED_WEIGHT 0.4f     /* of the gate's cross entropy */
-#define RESTRAINT 2e-4f      /* of the squared outputs, which keeps idle filters neutral */
-
-enum { OUTPUTS = sizeof(LpfOutput) / sizeof(float) };
+#define PICTURE_WEIGHT 0.3f /* of the logarithm of the squared error */
+#define ERROR_FLOOR 5e-4f   /* 33 dB: a target is no more exact than that */
+#define GOOD_WEIGHT 0.15f   /* of a good picture's, which the gate mostly spares anyway */
+#define NEED_WEIGHT 0.4f    /* of the gate's cross entropy */
+#define RESTRAINT 2e-4f     /* of the squared outputs, which keeps idle filters neutral */
 
 static void matrix_backward(const LpfOutput *output, const RgGrade *grade, const RgGrade *g,
                             LpfOutput *grad)
@@ -93,35 +92,35 @@ static void cubic_backward(const LpfNode *node, const float (*g)[4], LpfOutput *
     }
 }
 
-static void field_backward(const LpfOutput *output, const RgGrade *g, LpfOutput *grad)
+static void field_backward(const LpfOutput *output, int filters, const RgGrade *g, LpfOutput *grad)
 {
-    LpfShape shapes[2 * LPF_INSTANCES], shape_grads[2 * LPF_INSTANCES] = {0};
+    LpfShape shapes[LPF_MOST_FILTERS], shape_grads[LPF_MOST_FILTERS] = {0};
 
-    for (int i = 0; i < 2 * LPF_INSTANCES; i++)
-        shapes[i] = lpf_shape(&output->filter[i], i % LPF_INSTANCES);
+    for (int i = 0; i < filters; i++)
+        shapes[i] = lpf_shape(output, i);
     for (int index = 0; index < RG_NODES; index++) {
         LpfNode node;
         float fusion_grad[3];
 
-        lpf_node(&node, output, shapes, index);
+        lpf_node(&node, output, shapes, filters, index);
         cubic_backward(&node, g->field[index], grad, fusion_grad);
-        for (int i = 0; i < 2 * LPF_INSTANCES; i++) {
-            const int type = i / LPF_INSTANCES;
-            const float weight = node.weight[type][i % LPF_INSTANCES];
+        for (int i = 0; i < filters; i++) {
+            const bool elliptical = lpf_is_elliptical(i);
+            const float weight = node.weight[i];
             float weight_grad = 0;
 
             for (int c = 0; c < 3; c++) {
-                const float factor_grad =
-                    fusion_grad[c] * node.product[type][c] / (1 + shapes[i].scale[c] * weight);
+                const float factor_grad = fusion_grad[c] * node.product[elliptical][c] /
+                                          (1 + shapes[i].scale[c] * weight);
                 shape_grads[i].scale[c] += factor_grad * weight;
                 weight_grad += factor_grad * shapes[i].scale[c];
             }
-            if (weight > 0 && (type || weight < 1))
-                weight_backward(&shapes[i], type, node.turned[type][i % LPF_INSTANCES], weight_grad,
+            if (weight > 0 && (elliptical || weight < 1))
+                weight_backward(&shapes[i], elliptical, node.turned[i], weight_grad,
                                 &shape_grads[i], &grad->filter[i].angle);
         }
     }
-    for (int i = 0; i < 2 * LPF_INSTANCES; i++)
+    for (int i = 0; i < filters; i++)
         shape_backward(&shapes[i], &shape_grads[i], &grad->filter[i]);
 }
 
@@ -129,22 +128,24 @@ void lpf_loss(const RegradeModel *model, const Sample *sample, const float *outp
               float *output_grad, G_GNUC_UNUSED float *weight_grads, Score *score)
 {
     const LpfOutput *named = (const LpfOutput *)output;
-    LpfOutput *grad = memset(output_grad, 0, sizeof *grad);
+    LpfOutput *grad = memset(output_grad, 0, (size_t)model->heads.outputs * sizeof(float));
     RgGrade grade, grade_grad;
 
-    lpf_grade(&grade, named, model->heads.local);
+    lpf_grade(&grade, named, model->heads.filters, model->heads.local);
     const float squared_error = grade_error(&grade, sample, &grade_grad);
     matrix_backward(named, &grade, &grade_grad, grad);
     tone_backward(&grade, &grade_grad, grad);
     if (model->heads.local)
-        field_backward(named, &grade_grad, grad);
+        field_backward(named, model->heads.filters, &grade_grad, grad);
 
     const float weight = PICTURE_WEIGHT * (sample->label ? 1 : GOOD_WEIGHT);
-    const float error = sqrtf(squared_error + 1e-5f), need = rg_sigmoid(named->need);
-    score->loss += weight * error - NEED_WEIGHT * logf((sample->label ? need : 1 - need) + 1e-7f);
-    for (int i = 0; i < OUTPUTS; i++) {
+    const float need = rg_sigmoid(named->need);
+    score->loss += weight * logf(squared_error / ERROR_FLOOR + 1) -
+                   NEED_WEIGHT * logf((sample->label ? need : 1 - need) + 1e-7f);
+    for (int i = 0; i < model->heads.outputs; i++) {
         score->loss += RESTRAINT * output[i] * output[i];
-        output_grad[i] = output_grad[i] * weight / (2 * error) + 2 * RESTRAINT * output[i];
+        output_grad[i] =
+            output_grad[i] * weight / (squared_error + ERROR_FLOOR) + 2 * RESTRAINT * output[i];
     }
     grad->need += NEED_WEIGHT * (need - (float)sample->label);
 

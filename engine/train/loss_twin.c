@@ -10,10 +10,10 @@ static float weight_of(const RgHeads *heads, size_t index)
                : index < CAIR_GUESS_VALUES             ? 0.2f
                                                        : 0.02f;
     if (offset == offsetof(LpfOutput, need))
-        return 0.5f;
-    return offset == offsetof(LpfOutput, exposure) ? 12
-           : offset < offsetof(LpfOutput, cubic)   ? 0.5f
-                                                   : 0.2f;
+        return 1;
+    return offset == offsetof(LpfOutput, exposure) ? 24
+           : offset < offsetof(LpfOutput, cubic)   ? 1
+                                                   : 0.4f;
 }
 
 void twin_loss(const RgHeads *heads, const float *outputs, float *output_grads, Score *score)

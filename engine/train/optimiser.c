@@ -1,8 +1,11 @@
 #include "optimiser.h"
 
+#include "muon.h"
 #include "random.h"
 
 #define BETA_MEAN 0.9f
+#define BETA_MUON 0.95f
+#define SPARSE_PACE 8.0f /* a node of a table sees few pixels, and has far to go */
 #define EPSILON 1e-8f
 
 Optimiser *optimiser_new(RegradeModel *model, const Schedule *schedule)
@@ -77,30 +80,67 @@ float optimiser_rate(const Optimiser *optimiser)
            rg_lerp(schedule->last_share, 1, (1 + cosf(RG_PI * done)) / 2);
 }
 
-void optimiser_update(Optimiser *optimiser, const float *grads, float scale, int first, int end)
+static float kept_by_decay(const Optimiser *optimiser, const RgParameter *parameter)
 {
-    const RgGraph *graph = optimiser->model->graph;
-    const float rate = optimiser_rate(optimiser), steps = (float)optimiser->step + 1;
+    return parameter->decays ? 1 - optimiser_rate(optimiser) * (float)optimiser->schedule.decay : 1;
+}
+
+static void adam_step(Optimiser *optimiser, const RgParameter *parameter, const float *grads,
+                      float scale, int first, int end)
+{
+    const float rate = optimiser_rate(optimiser) * (parameter->sparse ? SPARSE_PACE : 1);
+    const float steps = (float)optimiser->step + 1, kept = kept_by_decay(optimiser, parameter);
     const float beta_square = optimiser->schedule.beta_square, *moves = optimiser->moves;
     const float stride = rate / (1 - powf(BETA_MEAN, steps)),
                 unbias = 1 / (1 - powf(beta_square, steps));
+    const int stop = MIN(end, parameter->offset + parameter->count);
     float *weights = optimiser->model->weights, *mean = optimiser->mean,
           *square = optimiser->square;
 
+    RG_INDEPENDENT
+    for (int i = MAX(first, parameter->offset); i < stop; i++) {
+        /* Never so small that it is slow. */
+        const float grad = moves[i] * (scale * grads[i] + 1e-15f);
+        mean[i] = rg_lerp(grad, mean[i], BETA_MEAN);
+        square[i] = rg_lerp(grad * grad, square[i], beta_square);
+        weights[i] = kept * weights[i] - stride * mean[i] / (sqrtf(unbias * square[i]) + EPSILON);
+    }
+}
+
+static void muon_step(Optimiser *optimiser, const RgParameter *parameter, const float *grads,
+                      float scale)
+{
+    const int rows = parameter->shape[0], columns = parameter->count / rows;
+    const float kept = kept_by_decay(optimiser, parameter);
+    const float stride =
+        optimiser->schedule.muon * optimiser_rate(optimiser) * sqrtf((float)MAX(rows, columns));
+    const float *moves = optimiser->moves + parameter->offset;
+    float *weights = optimiser->model->weights + parameter->offset;
+    float *mean = optimiser->mean + parameter->offset;
+    g_autofree float *step = g_new(float, parameter->count);
+
+    for (int i = 0; i < parameter->count; i++) {
+        const float grad = moves[i] * scale * grads[parameter->offset + i];
+        mean[i] = rg_lerp(grad, mean[i], BETA_MUON);
+        step[i] = rg_lerp(grad, mean[i], BETA_MUON);
+    }
+    orthogonalise(step, rows, columns);
+    for (int i = 0; i < parameter->count; i++)
+        weights[i] = kept * weights[i] - stride * step[i];
+}
+
+void optimiser_update(Optimiser *optimiser, const float *grads, float scale, int first, int end)
+{
+    const RgGraph *graph = optimiser->model->graph;
+    const int heads = rg_graph_op(graph, graph->ops->len - 1)->weight;
+
     for (guint p = graph->frozen_parameters; p < graph->parameters->len; p++) {
         const RgParameter *parameter = rg_graph_parameter(graph, p);
-        const float kept = parameter->decays ? 1 - rate * (float)optimiser->schedule.decay : 1;
-        const int stop = MIN(end, parameter->offset + parameter->count);
 
-        RG_INDEPENDENT
-        for (int i = MAX(first, parameter->offset); i < stop; i++) {
-            /* Never so small that it is slow. */
-            const float grad = moves[i] * (scale * grads[i] + 1e-15f);
-            mean[i] = rg_lerp(grad, mean[i], BETA_MEAN);
-            square[i] = rg_lerp(grad * grad, square[i], beta_square);
-            weights[i] =
-                kept * weights[i] - stride * mean[i] / (sqrtf(unbias * square[i]) + EPSILON);
-        }
+        if (optimiser->schedule.muon == 0 || parameter->rank < 4 || parameter->offset == heads)
+            adam_step(optimiser, parameter, grads, scale, first, end);
+        else if (parameter->offset >= first && parameter->offset < end) /* a matrix moves whole */
+            muon_step(optimiser, parameter, grads, scale);
     }
 }
 

@@ -1,4 +1,4 @@
-/* AdamW with a cosine schedule, and its checkpoints. */
+/* AdamW and Muon with a cosine schedule, and its checkpoints. */
 #pragma once
 
 #include "engine/model.h"
@@ -10,6 +10,8 @@ typedef struct {
     float last_share;    /* of the peak rate, that it falls to */
     float beta_square;   /* how slowly the mean square of the gradients moves */
     float most_gradient; /* the longest that a batch's mean gradient may be */
+    float
+        muon; /* the size of a hidden layer's steps by Muon, over the rate; 0 leaves it to AdamW */
 } Schedule;
 
 typedef struct {

@@ -37,11 +37,11 @@ static const GOptionEntry entries[] = {
     {"cubic", 0, 0, G_OPTION_ARG_INT, &given.design.cubic_terms,
      "lpf-video, lpf-unet: the cubic filter's terms: 0, 10 or 20 (20)", "N"},
     {"graduated", 0, 0, G_OPTION_ARG_INT, &given.design.graduated,
-     "lpf-video, lpf-unet: graduated filters, up to 3 and 5 (3)", "N"},
+     "lpf-video, lpf-unet: graduated filters, up to 5 (3)", "N"},
     {"elliptical", 0, 0, G_OPTION_ARG_INT, &given.design.elliptical,
      "lpf-video, lpf-unet: elliptical filters, likewise (3)", "N"},
     {"width", 0, 0, G_OPTION_ARG_INT, &given.design.width,
-     "lpf-unet: channels of the backbone's first level (16)", "N"},
+     "lpf-video, lpf-unet: channels of the backbone's first level (16)", "N"},
     {"raw", 0, 0, G_OPTION_ARG_NONE, &given.design.raw,
      "lpf-unet: take Bayer planes, simulated as if in low light", NULL},
     {"without", 0, 0, G_OPTION_ARG_STRING_ARRAY, &given.without,
@@ -66,9 +66,11 @@ static Recipe recipe_for(const Options *options)
     const RgArchitecture *architecture = options->architecture;
 
     if (!architecture->network && options->pairs) /* there are few, and they are soon learned */
-        return (Recipe){{1500, 1e-3, 0.05, 0.03f, 0, 0.99f, 2}, 64};
+        return (Recipe){
+            {options->from ? 500 : 1000, options->from ? 1e-4 : 1e-3, 0.05, 0.03f, 0, 0.99f, 2},
+            64};
     if (!architecture->network)
-        return (Recipe){{8000, 2e-3, 0.05, 0.03f, 0, 0.99f, 2}, 64};
+        return (Recipe){{4000, 4e-3, 0.05, 0.03f, 0, 0.99f, 2, 0.4f}, 128};
     /* The rest are the authors'. */
     if (architecture->task == REGRADE_TASK_ENHANCE)
         return (Recipe){{1000000, 1e-4, 0, 0, 1, 0.999f, G_MAXFLOAT}, 1, 384};
@@ -122,17 +124,15 @@ static const char *design_fault(const Options *options)
     const bool unet = architecture->network == rg_lpf_unet;
     const bool filters =
         design->cubic_terms != UNSET || design->graduated != UNSET || design->elliptical != UNSET;
-    const bool backbone = design->width != UNSET || design->raw;
+    const bool designed = filters || design->width != UNSET;
 
-    if ((filters || backbone) && options->from)
+    if ((designed || design->raw) && options->from)
         return "--from keeps that model's filters, width and input";
-    if (!unet && (filters || (options->global_only && architecture->network)) &&
+    if (!unet && (designed || (options->global_only && architecture->network)) &&
         architecture->heads != RG_HEADS_LPF)
-        return "only lpf-video and lpf-unet have a choice of filters";
-    if (!unet && backbone)
-        return "only lpf-unet takes --width and --raw";
-    if (!unet && MAX(design->graduated, design->elliptical) > LPF_INSTANCES)
-        return "lpf-video has room for 3 filters of each kind, and lpf-unet for 5";
+        return "only lpf-video and lpf-unet have a choice of filters and width";
+    if (!unet && design->raw)
+        return "only lpf-unet takes --raw";
     if (!architecture->network && options->crop != UNSET)
         return "a video model sees a thumbnail, and takes no --crop";
     return NULL;

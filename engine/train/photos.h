@@ -2,6 +2,7 @@
 #pragma once
 
 #include "engine/workers.h"
+#include "folders.h"
 
 #include <math.h>
 #include <stdbool.h>
@@ -25,10 +26,6 @@ static inline guint8 photo_level(float value)
 Photo *photo_load(const char *path, int short_side, GError **error);
 void photo_free(Photo *photo);
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(Photo, photo_free)
-
-/* The paths of a folder's entries, sorted, without the hidden ones. */
-GPtrArray *folder_list(const char *folder, GError **error);
-bool has_extension(const char *path, const char *extension);
 
 typedef struct {
     GPtrArray *training, *validation; /* of Photo */

@@ -2,9 +2,11 @@
 #include "kernels/cair.h"
 #include "sample.h"
 
-#define CLEAN_SHARE 0.28f
-#define UNKNOWN_SHARE 0.14f
-#define LEAST_UNKNOWN 0.06f /* a made-up look that moves the picture less could be any camera's */
+#define CLEAN_SHARE 0.24f
+#define UNKNOWN_SHARE 0.2f
+#define LEAST_UNKNOWN                                                                              \
+    0.045f /* a made-up look that moves the picture less could be any camera's                     \
+            */
 
 /* What cameras do to unedited footage, which must not be taken for a look. */
 static void vary_camera(Canvas *canvas, GRand *rng)
@@ -29,9 +31,10 @@ static void vary_camera(Canvas *canvas, GRand *rng)
         canvas_vignette(canvas, uniform(rng, 0.75f, 1), rng);
 }
 
-static void paint_scene(Canvas *canvas, const Photo *photo, GRand *rng)
+/* Unless it is to be `ordinary`, the scene may be of a kind that hides a look or resembles one. */
+static void paint_scene(Canvas *canvas, const Photo *photo, bool ordinary, GRand *rng)
 {
-    const float kind = uniform(rng, 0, 1);
+    const float kind = uniform(rng, ordinary ? 0.22f : 0, 1);
     const float size =
         chance(rng, 0.15f) ? log_uniform(rng, 0.1f, 0.45f) : uniform(rng, 0.45f, 1.15f);
 
@@ -55,28 +58,57 @@ static void paint_scene(Canvas *canvas, const Photo *photo, GRand *rng)
 }
 
 /* In the manner of film stocks and their imitations: curves that differ by channel, tinted shadows
- * and highlights, and dyes that leak into each other. */
+ * and highlights, and dyes that leak into each other. Some are pushed, and some have faded. */
 static void give_random_look(Canvas *canvas, GRand *rng)
 {
-    const float boldness = uniform(rng, 0.6f, 1.6f);
-    Adjustment look = {.saturation = bell(rng, 0.25f), .shoulder = 1};
+    const float boldness = uniform(rng, 0.3f, 1.7f), kind = uniform(rng, 0, 1);
+    const float fading = kind < 0.2f ? uniform(rng, 0.3f, 1) : 0;
+    Adjustment look = {.saturation = bell(rng, 0.22f) - fading * uniform(rng, 0, 0.7f),
+                       .shoulder = 1};
 
-    add_to_all(look.stops, bell(rng, 0.4f) + 0.2f);
-    add_to_all(look.contrast, rg_clamp(0.35f + bell(rng, 0.4f), -0.7f, 0.9f));
-    add_to_all(look.gamma, bell(rng, 0.2f));
-    add_to_all(look.black, chance(rng, 0.6f) ? uniform(rng, 0, 0.18f) : 0);
-    add_to_all(look.white, chance(rng, 0.5f) ? uniform(rng, -0.18f, 0) : 0);
+    if (kind > 0.75f) {
+        Adjustment pushed = {0};
+        add_to_all(pushed.contrast, uniform(rng, 0.3f, 0.9f));
+        add_to_all(pushed.gamma, bell(rng, 0.2f));
+        canvas_adjust(canvas, &pushed);
+    }
+    add_to_all(look.stops, (bell(rng, 0.4f) + 0.1f) * boldness);
+    add_to_all(look.contrast, rg_clamp((0.35f + bell(rng, 0.35f)) * boldness, -0.7f, 0.9f));
+    add_to_all(look.gamma, bell(rng, 0.18f * boldness));
+    add_to_all(look.black,
+               0.25f * fading + (chance(rng, 0.6f) ? uniform(rng, 0, 0.13f * boldness) : 0));
+    add_to_all(look.white,
+               -0.15f * fading - (chance(rng, 0.5f) ? uniform(rng, 0, 0.14f * boldness) : 0));
+    add_tint(look.black, 0.09f * fading, rng);
+    add_tint(look.white, 0.1f * fading, rng);
     for (int c = 0; c < 3; c++) {
         look.contrast[c] += bell(rng, 0.15f * boldness);
-        look.gamma[c] += bell(rng, 0.11f * boldness);
-        look.black[c] += bell(rng, 0.03f * boldness);
-        look.white[c] += bell(rng, 0.035f * boldness);
+        look.gamma[c] += bell(rng, 0.1f * boldness);
+        look.black[c] += bell(rng, 0.028f * boldness);
+        look.white[c] += bell(rng, 0.033f * boldness);
         for (int from = 0; from < 3; from++)
             look.crosstalk[c][from] = bell(rng, 0.07f * boldness);
     }
     canvas_adjust(canvas, &look);
-    if (chance(rng, 0.15f))
+    if (chance(rng, 0.1f))
         canvas_vignette(canvas, uniform(rng, 0.5f, 0.9f), rng);
+}
+
+/* A table is only a fit to the app's look, and conversions on the way are seldom exact. */
+static void drift(Canvas *canvas, GRand *rng)
+{
+    const float amount = uniform(rng, 0, 1);
+    Adjustment slight = {.saturation = bell(rng, 0.03f * amount)};
+
+    add_to_all(slight.contrast, bell(rng, 0.03f * amount));
+    for (int c = 0; c < 3; c++) {
+        slight.gamma[c] = bell(rng, 0.015f * amount);
+        slight.black[c] = bell(rng, 0.005f * amount);
+        slight.white[c] = bell(rng, 0.005f * amount);
+    }
+    canvas_adjust(canvas, &slight);
+    if (chance(rng, 0.4f))
+        canvas_vignette(canvas, 1 - amount * uniform(rng, -0.1f, 0.2f), rng);
 }
 
 static void give_known_look(Sample *sample, const GPtrArray *looks, GRand *rng)
@@ -87,6 +119,8 @@ static void give_known_look(Sample *sample, const GPtrArray *looks, GRand *rng)
     sample->label = CAIR_FIRST_LOOK + index;
     sample->weakness = look->monochrome || chance(rng, 0.82f) ? 0 : uniform(rng, 0, 1);
     look_apply(look, &sample->given, 1 - sample->weakness / 2);
+    if (chance(rng, 0.4f))
+        drift(&sample->given, rng);
     /* The colour is gone for good, and must not be invented. */
     if (look->monochrome)
         canvas_adjust(&sample->wanted, &(Adjustment){.saturation = -1});
@@ -95,19 +129,20 @@ static void give_known_look(Sample *sample, const GPtrArray *looks, GRand *rng)
 void sample_give_look(Sample *sample, const Photo *photo, const GPtrArray *looks, GRand *rng)
 {
     const float kind = uniform(rng, 0, 1);
+    const bool made_up = kind > CLEAN_SHARE && kind <= CLEAN_SHARE + UNKNOWN_SHARE;
 
-    paint_scene(&sample->wanted, photo, rng);
+    paint_scene(&sample->wanted, photo, made_up, rng);
     sample->given = sample->wanted;
     sample->label = CAIR_NONE;
     sample->weakness = 0;
     sample->noise = uniform(rng, 0.5f, 3.5f) / 255;
     if (kind > CLEAN_SHARE + UNKNOWN_SHARE) {
         give_known_look(sample, looks, rng);
-    } else if (kind > CLEAN_SHARE) {
+    } else if (made_up) {
         give_random_look(&sample->given, rng);
         if (canvas_distance(&sample->given, &sample->wanted) > LEAST_UNKNOWN)
             sample->label = CAIR_UNKNOWN;
         else
-            sample->given = sample->wanted;
+            sample->wanted = sample->given;
     }
 }

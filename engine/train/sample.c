@@ -137,42 +137,23 @@ static void pick_pixels(Sample *sample, GRand *rng)
     }
 }
 
-/* Which two of the canvas's cells each of the thumbnail's shows along one side, when a picture
- * that took `cells` between black bars is stretched to fill it. */
-static void stretch(int source[RG_THUMB][2], int cells, GRand *rng)
-{
-    const float lost =
-        cells < RG_THUMB ? uniform(rng, 0, 0.75f) : 0; /* in a line that is partly bar */
-    const float width = RG_THUMB / ((float)cells + 2 * lost);
-
-    for (int i = 0; i < RG_THUMB; i++)
-        for (int side = 0; side < 2; side++)
-            source[i][side] =
-                (int)(((float)rg_lattice(i, RG_THUMB, cells) + lost + 0.25f + 0.5f * (float)side) *
-                      width);
-}
-
 static void paint_thumbnail(RgThumbnail *thumbnail, const Canvas *canvas, float clutter, GRand *rng)
 {
     /* Conversions to and from Y'CbCr and coding leave small errors, all over and in blocks. */
     const float error = uniform(rng, 0, 1.0f / 255);
     const Colour bias = {bell(rng, error), bell(rng, error), bell(rng, error)};
-    int xs[RG_THUMB][2], ys[RG_THUMB][2];
+    /* The same picture is softer or sharper at another size, or between bars. */
+    const float softness = chance(rng, 0.1f * clutter) ? uniform(rng, 0, 0.35f) : 0;
+    const int step = chance(rng, 0.5f) ? 1 : RG_THUMB;
     Colour blocks[RG_THUMB];
 
-    stretch(xs, chance(rng, 0.03f * clutter) ? g_rand_int_range(rng, 18, RG_THUMB) : RG_THUMB, rng);
-    stretch(ys, chance(rng, 0.08f * clutter) ? g_rand_int_range(rng, 40, RG_THUMB) : RG_THUMB, rng);
     for (int i = 0; i < RG_THUMB; i++)
         blocks[i] = bias + (Colour){bell(rng, error), bell(rng, error / 2), bell(rng, error)};
     for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
-        Colour sum = {0};
-        for (int side = 0; side < 2; side++) {
-            const int point =
-                2 * (ys[cell / RG_THUMB][side] * RG_THUMB + xs[cell % RG_THUMB][side]);
-            sum += canvas->at[point] + canvas->at[point + 1];
-        }
-        const Colour mean =
-            colour_clamp(sum / 4 + blocks[((unsigned)cell * 2654435761U >> 16) % RG_THUMB]);
+        const int next = cell / step % RG_THUMB < RG_THUMB - 1 ? cell + step : cell;
+        const Colour own = canvas_cell(canvas, cell);
+        const Colour mean = colour_clamp(own + (canvas_cell(canvas, next) - own) * softness +
+                                         blocks[((unsigned)cell * 2654435761U >> 16) % RG_THUMB]);
         for (int c = 0; c < 3; c++)
             thumbnail->rgb[cell][c] = mean[c];
     }

@@ -1,35 +1,18 @@
 /* Examples for lpf-video: good photos, spoiled as cameras and bad light spoil them. */
+#include "retouch.h"
 #include "sample.h"
 
 #define GOOD_SHARE 0.42f /* of the examples, which are left as they are */
-#define MIDDLE_GREY 0.49f
-
-/* Everyday photos are a little dull or tinted. A target is brought part of the way to full range
- * and neutral light, or the network would learn to leave faults in. `levelling` is how far its
- * brightness is brought to the middle too. */
-static void polish(Canvas *canvas, float levelling)
-{
-    const CanvasLevels levels = canvas_levels(canvas);
-    const float black = rg_clamp(0.8f * (levels.darkest - 0.02f), 0, 0.15f);
-    const float white = rg_clamp(rg_lerp(1, levels.brightest / 0.97f, 0.65f), 0.7f, 1);
-    const float mean = rg_clamp(colour_luma(levels.mean) / white, 0.1f, 0.9f);
-    Adjustment better = {.saturation = 0.08f, .shoulder = 0.3f};
-
-    for (int c = 0; c < 3; c++) {
-        const float cast = log2f(levels.light[c] / colour_luma(levels.light));
-        better.stops[c] = -2.2f * (log2f(white) + rg_clamp(0.5f * cast, -0.15f, 0.15f));
-        better.gamma[c] = logf(logf(rg_lerp(mean, MIDDLE_GREY, levelling)) / logf(mean));
-        better.contrast[c] = 0.15f * (1 - levelling);
-        better.gamma[c] -= 0.04f;
-        better.black[c] = -black / (1 - black) * (1 - levelling);
-    }
-    canvas_adjust(canvas, &better);
-}
 
 /* A camera's plain rendering: dim, flat and pale, with no foot to its curve. */
 static void leave_undeveloped(Adjustment *fault, GRand *rng)
 {
-    add_to_all(fault->stops, -1.0f + bell(rng, 0.45f));
+    if (chance(rng, 0.27f)) { /* its highlights are white all the same */
+        add_to_all(fault->stops, uniform(rng, -0.4f, 0.3f));
+        add_to_all(fault->gamma, uniform(rng, 0.25f, 0.55f));
+    } else {
+        add_to_all(fault->stops, -1.0f + bell(rng, 0.45f));
+    }
     add_to_all(fault->contrast, uniform(rng, -0.6f, -0.1f));
     add_to_all(fault->gamma, 0.03f + bell(rng, 0.07f));
     add_to_all(fault->black, uniform(rng, 0.02f, 0.09f));
@@ -41,27 +24,37 @@ static void leave_undeveloped(Adjustment *fault, GRand *rng)
 static void underexpose(Adjustment *fault, GRand *rng)
 {
     if (chance(rng, 0.7f)) {
-        add_to_all(fault->stops, uniform(rng, -6, -1.5f));
+        add_to_all(fault->stops, uniform(rng, -6, -2.3f));
         add_to_all(fault->gamma, uniform(rng, 0.05f, 0.45f));
         add_to_all(fault->contrast, uniform(rng, -0.1f, 0.4f));
     } else { /* dimmed after it was encoded */
-        add_to_all(fault->white, log_uniform(rng, 0.12f, 0.55f) - 1);
+        add_to_all(fault->white, log_uniform(rng, 0.12f, 0.45f) - 1);
     }
     add_to_all(fault->black, bell(rng, 0.002f));
     add_tint(fault->stops, 0.1f, rng);
     fault->saturation = uniform(rng, -0.05f, 0.35f);
 }
 
-/* A cheap webcam, or mist. */
+/* Mist, or a cheap webcam under fluorescent light. */
 static void wash_out(Adjustment *fault, GRand *rng)
 {
-    add_to_all(fault->black, uniform(rng, 0.08f, 0.24f));
-    add_to_all(fault->white, uniform(rng, -0.25f, 0));
+    const bool webcam = chance(rng, 0.72f);
+
+    add_to_all(fault->black, webcam ? uniform(rng, 0.07f, 0.2f) : uniform(rng, 0.16f, 0.3f));
+    add_to_all(fault->white, uniform(rng, webcam ? -0.12f : -0.25f, 0));
     add_to_all(fault->gamma, bell(rng, 0.15f) - 0.15f);
-    add_tint(fault->stops, 0.12f, rng);
+    add_tint(fault->stops, 0.07f, rng);
     add_tint(fault->black, 0.012f, rng);
-    fault->stops[0] -= uniform(rng, 0, 0.35f);
-    fault->stops[2] -= uniform(rng, 0, 0.2f);
+    if (webcam) {
+        /* Screens and lamps in the picture have their own light, so the cast may spare white. */
+        const float cast = uniform(rng, 0.2f, 0.5f), spared = uniform(rng, 0, 1);
+        const float lacking[3] = {cast, 0, cast * uniform(rng, 0, 0.6f)};
+        for (int c = 0; c < 3; c++) {
+            fault->stops[c] -= lacking[c] * (1 - spared);
+            fault->gamma[c] += 0.3f * lacking[c] * spared;
+            fault->black[c] -= 0.1f * lacking[c] * spared;
+        }
+    }
     fault->saturation = uniform(rng, -0.35f, 0.05f);
 }
 
@@ -118,31 +111,66 @@ static void spoil_locally(Canvas *canvas, GRand *rng)
         canvas_vignette(canvas, uniform(rng, 0.25f, 0.6f), rng);
 }
 
+/* What the picture would be with the fault's tones but not its colours, once developed. */
+static void develop_in_neutral_light(Canvas *canvas, const Adjustment *fault)
+{
+    Adjustment neutral = *fault;
+
+    neutral.saturation /= 2;
+    for (int c = 0; c < 3; c++) {
+        neutral.stops[c] = rg_luma(fault->stops);
+        neutral.gamma[c] = rg_luma(fault->gamma);
+        neutral.black[c] = rg_luma(fault->black);
+    }
+    canvas_adjust(canvas, &neutral);
+    canvas_develop(canvas);
+}
+
 static void spoil(Sample *sample, bool as_is, GRand *rng)
 {
     const float kind = uniform(rng, 0, 1);
-    const bool dark = kind > 0.8f;
+    const bool dark = kind > 0.81f, only_local = kind < 0.17f;
     Adjustment fault = {0};
 
     /* Little is left of a dark picture's key, so a middling one is the best guess. */
     if (!as_is)
-        polish(&sample->wanted, dark ? 0.8f : 0.15f);
+        canvas_polish(&sample->wanted, dark ? 0.8f : 0.15f);
     if (dark || chance(rng, 0.5f))
         sample->given = sample->wanted;
-    if (kind < 0.15f)
-        spoil_locally(&sample->given, rng);
 
     if (dark)
         underexpose(&fault, rng);
-    else if (kind > 0.71f)
+    else if (kind > 0.73f)
         misjudge_light(&fault, rng);
-    else if (kind > 0.59f)
+    else if (kind > 0.58f)
         wash_out(&fault, rng);
-    else if (kind > 0.12f)
+    else if (!only_local)
         leave_undeveloped(&fault, rng);
+    if (!as_is && !dark && !only_local) {
+        sample->wanted = sample->given;
+        develop_in_neutral_light(&sample->wanted, &fault);
+    }
+    if (kind < 0.2f)
+        spoil_locally(&sample->given, rng);
     canvas_adjust(&sample->given, &fault);
     sample->noise = log_uniform(rng, 0.3f, 1.5f) / 255;
     sample->label = canvas_distance(&sample->given, &sample->wanted) > 0.05f;
+}
+
+/* Soft and warm, as a print from film is. At the right brightness that is a taste, not a fault. */
+static void print_from_film(Canvas *canvas, GRand *rng)
+{
+    const float mean = rg_clamp(colour_luma(canvas_levels(canvas).mean), 0.1f, 0.9f);
+    Adjustment print = {.saturation = uniform(rng, -0.1f, 0.4f)};
+
+    add_to_all(print.gamma,
+               logf(logf(rg_lerp(mean, uniform(rng, 0.38f, 0.52f), 0.8f)) / logf(mean)));
+    add_to_all(print.contrast, uniform(rng, -0.45f, 0));
+    add_to_all(print.black, uniform(rng, 0.03f, 0.13f));
+    add_to_all(print.white, uniform(rng, -0.2f, 0));
+    add_tint(print.stops, 0.06f, rng);
+    print.stops[2] -= uniform(rng, 0, 0.45f);
+    canvas_adjust(canvas, &print);
 }
 
 /* Good pictures differ in kind and in taste: a little darker or warmer than most is no fault.
@@ -156,18 +184,30 @@ static bool vary(Canvas *canvas, GRand *rng)
         scene_at_night(canvas, rng);
     } else if (kind < 0.14f) {
         scene_in_high_key(canvas, rng);
-    } else if (kind < 0.18f) {
+    } else if (kind < 0.2f) {
         scene_made_plain(canvas, rng);
         return true;
-    } else if (kind < 0.65f) {
+    } else if (kind < 0.39f) {
+        print_from_film(canvas, rng);
+        return true;
+    } else if (kind < 0.72f) {
         Adjustment taste = {.saturation = chance(rng, 0.08f) ? -1 : uniform(rng, -0.1f, 0.4f)};
         add_to_all(taste.stops, uniform(rng, -0.5f, 0.1f));
         add_to_all(taste.contrast, uniform(rng, -0.1f, 0.3f));
         add_to_all(taste.black, chance(rng, 0.3f) ? uniform(rng, 0, 0.07f) : 0);
+        add_to_all(taste.gamma, chance(rng, 0.25f) ? uniform(rng, 0, 0.4f) : 0);
         add_tint(taste.stops, 0.1f, rng);
         canvas_adjust(canvas, &taste);
     }
     return canvas_levels(canvas).darkest < uniform(rng, 0.09f, 0.17f);
+}
+
+static bool is_ordinary(const Canvas *canvas)
+{
+    const CanvasLevels levels = canvas_levels(canvas);
+    const float mean = colour_luma(levels.mean);
+
+    return mean > 0.15f && mean < 0.6f && levels.spread > 0.1f;
 }
 
 void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
@@ -179,6 +219,8 @@ void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
         canvas_roughen(&sample->given, uniform(rng, 0, 0.7f), rng);
     if (chance(rng, 0.15f))
         scene_with_backdrop(&sample->given, rng);
+    else if (!photo->as_is && chance(rng, 0.12f))
+        scene_under_sky(&sample->given, rng);
     /* Photos were chosen for middling brightness, but scenes can be dark or light by nature. */
     add_to_all(key.gamma, bell(rng, photo->as_is ? 0.08f : 0.2f) + 0.03f);
     canvas_adjust(&sample->given, &key);
@@ -192,6 +234,10 @@ void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
     sample->wanted = sample->given;
     sample->noise = 0.5f / 255;
     sample->label = false;
+    /* The gate spares a good picture. Were the grade to learn to as well, it would hold back on
+     * every picture that might be one. */
     if (!good)
         spoil(sample, photo->as_is, rng);
+    else if (!photo->as_is && is_ordinary(&sample->given))
+        canvas_develop(&sample->wanted);
 }

@@ -16,9 +16,9 @@ RG_INLINE void conv_runs_forward(const RgOp *op, const RgMemory *memory, int pix
         if (op->activation == RG_SIGMOID) {
             UNROLLED_FOR (i, RG_RUN)
                 sum[i] = rg_sigmoid(sum[i]);
-        } else if (op->activation == RG_BARELY_LEAKY) {
+        } else if (op->activation != RG_LINEAR) {
             UNROLLED_FOR (i, RG_RUN)
-                sum[i] = rg_max(sum[i], sum[i] * RG_BARE_LEAK);
+                sum[i] = rg_max(sum[i], sum[i] * rg_leak(op->activation));
         }
         run_put(memory, &op->out, pixel, c, sum);
     }

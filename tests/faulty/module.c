@@ -82,7 +82,7 @@ RgBackend *rg_cuda_backend_new(const RegradeModel *model, const RegradeOptions *
     Faulty *self = g_new0(Faulty, 1);
     self->cpu = rg_cpu_backend_new(model, options, error);
     self->fault = g_strdup(fault ? fault : "");
-    self->base = (RgBackend){self->cpu->thumbnail, analyse, render, .pinner_new = pinner_new,
+    self->base = (RgBackend){self->cpu->glance, analyse, render, .pinner_new = pinner_new,
                              .free = faulty_free};
     return &self->base;
 }

@@ -10,7 +10,7 @@ int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size)
 
     g_assert((cube == NULL) == (error != NULL));
     if (cube) {
-        const CubePlace white = cube_place(cube->side, (Colour){1, 1, 1});
+        const RgCubePlace white = cube_place(cube->side, (Colour){1, 1, 1});
         g_assert(cube_look_up(cube, &white)[0] <= 1.001f);
     }
     return 0;
