@@ -80,11 +80,21 @@ test_a_folder_goes_on_after_a_bad_file_and_resumes() {
   clip in/b.AVI -f avi
   photo in/deep/c.jpg
   echo note >in/notes.txt
-  same 'failed done done 1' "$(statuses)"
+  same 'done failed done 1' "$(statuses)"
   same 'in/out/b.AVI.mkv in/out/deep/c.jpg' "$(find in/out -type f | sort | xargs)"
   clip in/a.mp4
-  same 'done skipped skipped' "$(statuses)"
+  same 'skipped done skipped' "$(statuses)"
   fails 'never overwritten' regrade enhance --force in ./in
+}
+
+test_photos_that_are_done_side_by_side_equal_those_done_alone() {
+  mkdir in
+  for i in 1 2 3 4 5 6 7 8; do photo in/$i.png -vf eq=gamma=0.$((i + 1)); done
+  same 8 "$(regrade enhance --json in out | jq -s 'map(select(.status == "done")) | length')"
+  for i in 1 2 3 4 5 6 7 8; do
+    regrade enhance in/$i.png $i.png
+    cmp $i.png out/$i.png
+  done
 }
 
 test_a_folder_never_overwrites_its_own_inputs() {
