@@ -80,8 +80,9 @@ RG_INLINE float evidence_add(RgEvidence *evidence, RgVerdict *verdict, const flo
 
     softmax(chance, cair_logits(output), classes);
     const int best = likeliest(chance, 0, classes);
-    const bool contradicts = verdict->mass > 0 && weight > 0.1f &&
-                             chance[verdict->leader] < 0.01f && chance[best] > 0.6f;
+    /* Were a frame that rules the leader out pooled with it, a third class might come to lead. */
+    const float least = chance[best] > 0.6f ? 0.01f : 0.001f;
+    const bool contradicts = verdict->mass > 0 && weight > 0.1f && chance[verdict->leader] < least;
     const bool confirmed = contradicts && verdict->challenged;
 
     verdict->challenged = contradicts && !confirmed;

@@ -101,17 +101,25 @@ typedef struct {
 } Pool;
 
 /* Returns the class that is then undone. */
-static int predict(Pool *pool, int likeliest_class, float its_chance)
+static int predict_from(Pool *pool, const float chance[CLASSES])
 {
     float output[CAIR_GUESS_VALUES + CLASSES] = {0}, confidence = 0;
     RgGrade grade = {0};
 
     for (int i = 0; i < CLASSES; i++)
-        output[CAIR_GUESS_VALUES + i] =
-            logf(i == likeliest_class ? its_chance : (1 - its_chance) / (CLASSES - 1));
+        output[CAIR_GUESS_VALUES + i] = logf(chance[i]);
     evidence_add(&pool->evidence, &pool->evidence.verdict, output, CLASSES, 1);
     return evidence_grade(&pool->evidence, &pool->evidence.verdict, &grade, pool->looks, CLASSES,
                           &confidence);
+}
+
+static int predict(Pool *pool, int likeliest_class, float its_chance)
+{
+    float chance[CLASSES];
+
+    for (int i = 0; i < CLASSES; i++)
+        chance[i] = i == likeliest_class ? its_chance : (1 - its_chance) / (CLASSES - 1);
+    return predict_from(pool, chance);
 }
 
 static void test_evidence(void)
@@ -133,6 +141,20 @@ static void test_evidence(void)
     g_assert_cmpint(predict(pool, CAIR_NONE, 0.99f), ==, CAIR_NONE);
 }
 
+/* The frames favour no class much, but rule the old look out. */
+static void test_a_look_that_is_ruled_out_gives_way_to_no_other(void)
+{
+    g_autofree Pool *pool = g_new0(Pool, 1);
+    const float looked[CLASSES] = {1e-5f, 1e-5f, 0.97f, 0.03f, 1e-5f, 1e-5f};
+    const float clean[CLASSES] = {0.55f, 0.1f, 1e-4f, 0.25f, 0.05f, 0.05f};
+
+    for (int i = 0; i < 4; i++)
+        g_assert_cmpint(predict_from(pool, looked), ==, WARM);
+    predict_from(pool, clean);
+    for (int i = 0; i < 10; i++)
+        g_assert_cmpint(predict_from(pool, clean), ==, CAIR_NONE);
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
@@ -145,5 +167,7 @@ int main(int argc, char **argv)
     g_test_add_func("/steady/monochrome-looks-invent-no-colour",
                     test_monochrome_looks_invent_no_colour);
     g_test_add_func("/steady/evidence", test_evidence);
+    g_test_add_func("/steady/a-look-that-is-ruled-out-gives-way-to-no-other",
+                    test_a_look_that_is_ruled_out_gives_way_to_no_other);
     return g_test_run();
 }
