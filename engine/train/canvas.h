@@ -70,6 +70,12 @@ static inline void add_to_all(float channels[3], float value)
         channels[c] += value;
 }
 
+/* The gamma of an Adjustment that takes a level `share` of the way to `goal`. */
+static inline float gamma_towards(float level, float goal, float share)
+{
+    return logf(logf(rg_lerp(level, goal, share)) / logf(level));
+}
+
 /* Adds a random colour cast that leaves the brightness alone. */
 void add_tint(float channels[3], float deviation, GRand *rng);
 

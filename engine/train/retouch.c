@@ -13,7 +13,7 @@ void canvas_polish(Canvas *canvas, float levelling)
     for (int c = 0; c < 3; c++) {
         const float cast = log2f(levels.light[c] / colour_luma(levels.light));
         better.stops[c] = -2.2f * (log2f(white) + rg_clamp(0.5f * cast, -0.15f, 0.15f));
-        better.gamma[c] = logf(logf(rg_lerp(mean, MIDDLE_GREY, levelling)) / logf(mean));
+        better.gamma[c] = gamma_towards(mean, MIDDLE_GREY, levelling);
         better.contrast[c] = 0.15f * (1 - levelling);
         better.gamma[c] -= 0.04f;
         better.black[c] = -black / (1 - black) * (1 - levelling);
@@ -32,7 +32,7 @@ void canvas_develop(Canvas *canvas)
 
     for (int point = 0; point < CANVAS_POINTS; point++)
         canvas->at[point] = colour_clamp((canvas->at[point] - black) / (white - black));
-    add_to_all(tones.gamma, logf(logf(rg_lerp(mean, 0.67f, 0.26f)) / logf(mean)));
+    add_to_all(tones.gamma, gamma_towards(mean, 0.67f, 0.26f));
     canvas_adjust(canvas, &tones);
     tones = (Adjustment){0};
     add_to_all(tones.contrast, rg_clamp(0.55f + 3.5f * (0.2f - spread), 0, 0.9f));

@@ -163,8 +163,7 @@ static void print_from_film(Canvas *canvas, GRand *rng)
     const float mean = rg_clamp(colour_luma(canvas_levels(canvas).mean), 0.1f, 0.9f);
     Adjustment print = {.saturation = uniform(rng, -0.1f, 0.4f)};
 
-    add_to_all(print.gamma,
-               logf(logf(rg_lerp(mean, uniform(rng, 0.38f, 0.52f), 0.8f)) / logf(mean)));
+    add_to_all(print.gamma, gamma_towards(mean, uniform(rng, 0.38f, 0.52f), 0.8f));
     add_to_all(print.contrast, uniform(rng, -0.45f, 0));
     add_to_all(print.black, uniform(rng, 0.03f, 0.13f));
     add_to_all(print.white, uniform(rng, -0.2f, 0));
