@@ -33,13 +33,21 @@ nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc', required: get_option('cu
 have_cuda = nvcc.found()
 if have_cuda
   cuda_root = fs.parent(fs.parent(nvcc.full_path()))
-  cuda_dirs = [cuda_root / 'lib64', cuda_root / 'lib64/stubs']
-  cuda_headers = declare_dependency(
-    compile_args: cuda_root == '/usr' ? [] : ['-isystem', cuda_root / 'include'],
-  )
+  cuda_target = cuda_root / 'targets' / host_machine.cpu_family() + '-linux' # all that conda has
+  if fs.is_dir(cuda_target / 'include')
+    cuda_root = cuda_target
+  endif
+  cuda_dirs = [cuda_root / 'lib', cuda_root / 'lib/stubs', cuda_root / 'lib64', cuda_root / 'lib64/stubs']
+  cuda_include_args = cuda_root == '/usr' ? [] : ['-isystem', cuda_root / 'include']
+  cuda_headers = declare_dependency(compile_args: cuda_include_args)
   cuda_driver = cc.find_library('cuda', dirs: cuda_dirs, required: get_option('cuda'))
-  cudnn = cc.find_library('cudnn', dirs: cuda_dirs, required: get_option('cuda'))
-  have_cuda = cuda_driver.found() and cudnn.found()
+  have_cuda = cuda_driver.found()
+endif
+have_cudnn = false
+if get_option('cudnn').require(have_cuda, error_message: 'cuDNN needs CUDA').allowed()
+  cudnn = cc.find_library('cudnn', dirs: cuda_dirs, required: get_option('cudnn'),
+    has_headers: 'cudnn.h', header_dependencies: cuda_headers)
+  have_cudnn = cudnn.found()
 endif
 
 # Installed programs find the libraries by this, under any prefix.
@@ -57,4 +65,4 @@ if get_option('tests')
   subdir('tests')
 endif
 
-summary({'CUDA': have_cuda, 'CUDA memory in GStreamer': have_cuda_memory}, bool_yn: true)
+summary({'CUDA': have_cuda, 'cuDNN': have_cudnn, 'CUDA memory in GStreamer': have_cuda_memory}, bool_yn: true)

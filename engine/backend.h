@@ -46,3 +46,7 @@ RgBackend *rg_picture_backend_new(const RegradeModel *model, const RegradeOption
 
 RgBackendNew rg_cpu_backend_new;
 __attribute__((visibility("default"))) RgBackendNew rg_cuda_backend_new; /* in a module */
+
+/* In the same module: the part of regrade_cuda_can_run() that asks the driver. */
+typedef gboolean RgCudaCanRun(int device);
+__attribute__((visibility("default"))) RgCudaCanRun rg_cuda_can_run;

@@ -27,22 +27,27 @@ install_headers('regrade.h')
 import('pkgconfig').generate(name: 'regrade', libraries: [library], requires: 'glib-2.0',
   description: 'Fixes the colour of video with small neural networks')
 
+cuda_modules = []
 if have_cuda
-  fatbins_stamp = custom_target(output: 'fatbins-stamp.h', command: stamp_command, input: fatbins)
+  fatbins_stamp = custom_target(output: 'fatbins-stamp.h', command: stamp_command, input: fatbin_list)
   cuda_args = {
-    'c_args': fatbin_folder,
-    'dependencies': [glib, cuda_headers, cuda_driver, cudnn],
+    'c_args': [fatbin_folder, '-DRG_GPUS=' + ','.join(gpus)],
+    'dependencies': [glib, cuda_headers, cuda_driver, dependency('dl')],
     'include_directories': root,
   }
-  cuda_core = static_library('cuda-core', 'cuda/chains.c', 'cuda/convolution.c', 'cuda/driver.c', 'cuda/network.c',
-    'cuda/picture.c', fatbins_stamp, pic: true, kwargs: cuda_args)
+  cuda_core = static_library('cuda-core', 'cuda/convolutions.c', 'cuda/driver.c', 'cuda/picture.c', 'cuda/support.c',
+    'module.c', fatbins_stamp, pic: true, kwargs: cuda_args)
   # Modules lie beside the library, and take its error domain from it.
   module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true, 'install_rpath': '$ORIGIN'}
-  cuda_module = shared_library('regrade-cuda',
-    'cuda/backend.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/render.c', 'cuda/runner.c', 'cuda/shared.c', '../kernels/layout.c',
-    fatbins_stamp, kwargs: module_args)
-  train_cuda_module = shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbins_stamp,
+  cuda_modules += shared_library('regrade-cuda',
+    'cuda/backend.c', 'cuda/chains.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/render.c', 'cuda/runner.c',
+    'cuda/shared.c', '../kernels/layout.c', fatbins_stamp, kwargs: module_args)
+  cuda_modules += shared_library('regrade-train-cuda', 'train/learner_cuda.c', 'cuda/network.c', fatbins_stamp,
     kwargs: module_args)
+  if have_cudnn
+    cuda_modules += shared_library('regrade-cudnn', 'cuda/cudnn.c',
+      kwargs: module_args + {'dependencies': [cuda_args['dependencies'], cudnn]})
+  endif
 endif
 
 subdir('train')

@@ -25,7 +25,7 @@ typedef enum {
     REGRADE_ERROR_MODEL,   /* the file is not a model that can be used here */
     REGRADE_ERROR_GRADE,   /* the file is not a grade */
     REGRADE_ERROR_INVALID, /* a frame or a setting is out of range */
-    REGRADE_ERROR_NO_GPU,  /* this machine or this build has no CUDA */
+    REGRADE_ERROR_NO_GPU,  /* this machine has no GPU and driver that this build can use */
     REGRADE_ERROR_CUDA,    /* it has, and that failed */
 } RegradeError;
 
@@ -158,7 +158,7 @@ REGRADE_API gboolean regrade_grade_load(RegradeGrade *grade, const char *path, G
 /* Streams */
 
 typedef enum {
-    REGRADE_BACKEND_AUTO, /* CUDA for CUDA memory, very large frames and the papers' networks */
+    REGRADE_BACKEND_AUTO, /* CUDA for CUDA memory and for REGRADE_MODE_FULL */
     REGRADE_BACKEND_CPU,
     REGRADE_BACKEND_CUDA,
 } RegradeBackend;
@@ -258,13 +258,18 @@ REGRADE_API gboolean regrade_stream_get_filters(RegradeStream *stream, RegradeFi
 /* What went wrong without stopping the stream since the last call, or NULL. Free it. */
 REGRADE_API GError *regrade_stream_take_warning(RegradeStream *stream);
 
-/* The back end that will take frames like this one. Only its size and memory are read. Starts CUDA
+/* The back end that will take frames like this one. Only its memory is read. Starts CUDA
  * if that is the one. */
 REGRADE_API RegradeBackend regrade_stream_backend_for(RegradeStream *stream,
                                                       const RegradeFrame *frame);
 
 /* Whether the CUDA back end and the libraries that it needs can be loaded. Starts no GPU. */
 REGRADE_API gboolean regrade_cuda_is_installed(void);
+
+/* Whether to ask a decoder for CUDA memory: the back end is installed, with all that `model` needs,
+ * and the GPU and its driver are new enough. `model` may be NULL, and `device` -1 for any. Starts
+ * no GPU, so the GPU and the driver are judged only once the process has called cuInit(). */
+REGRADE_API gboolean regrade_cuda_can_run(const RegradeModel *model, int device);
 
 /* Pinned host memory, which the GPU copies several times faster */
 

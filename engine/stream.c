@@ -9,8 +9,6 @@
 #include <sched.h>
 
 enum {
-    /* Below this the CPU is done before CUDA has started and paid for its copies. */
-    CUDA_FROM_PIXELS = 2560 * 1440 + 1,
     PIXELS_PER_THREAD = 1 << 19,
     MOST_AUTOMATIC_THREADS = 8, /* more would only wait for memory */
 };
@@ -34,14 +32,21 @@ struct RegradeStream {
 
 static RgBackendNew *cuda_constructor(GError **error)
 {
-    RgBackendNew *constructor = NULL;
-    *(void **)&constructor = rg_module_symbol("regrade-cuda", "rg_cuda_backend_new", error);
-    return constructor;
+    return rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_backend_new", error);
 }
 
 gboolean regrade_cuda_is_installed(void)
 {
     return cuda_constructor(NULL) != NULL;
+}
+
+gboolean regrade_cuda_can_run(const RegradeModel *model, int device)
+{
+    RgCudaCanRun *can_run = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_can_run", NULL);
+
+    return can_run && can_run(device) &&
+           (!model || !model->graph->of_pictures ||
+            rg_module_symbol(RG_MODULE_CUDNN, "rg_cudnn_convolutions_new", NULL));
 }
 
 static gboolean start_backend(RegradeStream *stream, bool on_cuda, GError **error)
@@ -82,8 +87,11 @@ static gboolean fall_back(RegradeStream *stream, const RegradeFrame *frame, GErr
 static gboolean choose_backend(RegradeStream *stream, const RegradeFrame *frame, GError **error)
 {
     const bool on_device = frame->memory == REGRADE_MEMORY_CUDA;
-    const bool large = (gint64)frame->width * frame->height >= CUDA_FROM_PIXELS ||
-                       stream->model->graph->of_pictures;
+    /* Eight threads apply a grade in about the time that a frame takes to cross PCIe 3 and come
+     * back, at any size. Only a network that sees every pixel repays the copies. */
+    const bool wants_cuda =
+        stream->options.backend == REGRADE_BACKEND_AUTO &&
+        (on_device || (stream->settings.mode == REGRADE_MODE_FULL && !stream->cuda_failed));
     GError *failure = NULL;
 
     if (on_device && stream->options.backend == REGRADE_BACKEND_CPU) {
@@ -91,12 +99,10 @@ static gboolean choose_backend(RegradeStream *stream, const RegradeFrame *frame,
                     "The CPU back end cannot reach CUDA memory");
         return FALSE;
     }
-    /* A stream stays where it is when its size changes, and so keeps its grade. */
-    if (stream->backend && (stream->on_cuda || !on_device))
+    /* Once on the GPU a stream stays there, and so keeps its grade. */
+    if (stream->backend && (stream->on_cuda || !wants_cuda))
         return TRUE;
-    const bool on_cuda = stream->options.backend == REGRADE_BACKEND_AUTO &&
-                         (on_device || (large && !stream->cuda_failed));
-    return start_backend(stream, on_cuda, &failure) || fall_back(stream, frame, failure, error);
+    return start_backend(stream, wants_cuda, &failure) || fall_back(stream, frame, failure, error);
 }
 
 RegradeBackend regrade_stream_backend_for(RegradeStream *stream, const RegradeFrame *frame)

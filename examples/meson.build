@@ -1,4 +1,4 @@
 executable('pipe', 'pipe.c', dependencies: regrade)
 if have_cuda
-  executable('cuda', 'cuda.c', dependencies: [regrade, cuda_headers, cuda_driver])
+  cuda_example = executable('cuda', 'cuda.c', dependencies: [regrade, cuda_headers, cuda_driver])
 endif

@@ -5,14 +5,24 @@
 #include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudaloader.h>
 #include <gst/cuda/gstcudautils.h>
-#include <regrade.h>
 
-/* Memory carries a stream, and may be pushed with work still queued on it. */
-#define HAVE_STREAMS GST_CHECK_VERSION(1, 24, 0)
+/* From GStreamer 1.24 on, memory carries a stream and may be pushed with work still queued on it.
+ * What counts is the version at run time, so these are weak symbols, which are NULL in 1.22. */
+#if !GST_CHECK_VERSION(1, 24, 0)
+typedef struct _GstCudaStream GstCudaStream;
+GstCudaStream *gst_cuda_memory_get_stream(GstCudaMemory *memory);
+void gst_cuda_memory_sync(GstCudaMemory *memory);
+CUstream gst_cuda_stream_get_handle(GstCudaStream *stream);
+void gst_buffer_pool_config_set_cuda_stream(GstStructure *config, GstCudaStream *stream);
+#endif
+#pragma weak gst_cuda_memory_get_stream
+#pragma weak gst_cuda_memory_sync
+#pragma weak gst_cuda_stream_get_handle
+#pragma weak gst_buffer_pool_config_set_cuda_stream
 
 static void *load(G_GNUC_UNUSED void *unused)
 {
-    const gboolean usable = gst_cuda_load_library() && regrade_cuda_is_installed();
+    const gboolean usable = gst_cuda_load_library();
 
     if (usable)
         gst_cuda_memory_init_once();
@@ -25,28 +35,29 @@ gboolean gst_regrade_cuda_is_usable(void)
     return g_once(&once, load, NULL) != NULL;
 }
 
-void gst_regrade_cuda_set_context(GstElement *element, GstContext *offer, int device,
-                                  GstRegradeContext **context)
+int gst_regrade_cuda_peer_device(GstPad *pad)
 {
-    if (gst_context_has_context_type(offer, GST_CUDA_CONTEXT_TYPE) && gst_regrade_cuda_is_usable())
-        gst_cuda_handle_set_context(element, offer, device, (GstCudaContext **)context);
-}
+    g_autoptr(GstQuery) query = gst_query_new_context(GST_CUDA_CONTEXT_TYPE);
+    g_autoptr(GstObject) context = NULL;
+    GstContext *answer = NULL;
 
-gboolean gst_regrade_cuda_find_context(GstElement *element, int device, GstRegradeContext **context)
-{
-    return gst_cuda_ensure_element_context(element, device, (GstCudaContext **)context);
-}
-
-gboolean gst_regrade_cuda_answer_query(GstElement *element, GstQuery *query,
-                                       GstRegradeContext *context)
-{
-    return context && gst_cuda_handle_context_query(element, query, GST_CUDA_CONTEXT(context));
+    if (gst_pad_peer_query(pad, query))
+        gst_query_parse_context(query, &answer);
+    if (answer)
+        gst_structure_get(gst_context_get_structure(answer), GST_CUDA_CONTEXT_TYPE,
+                          GST_TYPE_CUDA_CONTEXT, &context, NULL);
+    return context ? gst_regrade_cuda_device(context) : -1;
 }
 
 static GstCudaMemory *memory_of(GstBuffer *buffer)
 {
     GstMemory *memory = gst_buffer_n_memory(buffer) == 1 ? gst_buffer_peek_memory(buffer, 0) : NULL;
     return memory && gst_is_cuda_memory(memory) ? GST_CUDA_MEMORY_CAST(memory) : NULL;
+}
+
+static GstCudaStream *stream_of(GstBuffer *buffer)
+{
+    return gst_cuda_memory_get_stream ? gst_cuda_memory_get_stream(memory_of(buffer)) : NULL;
 }
 
 GstRegradeContext *gst_regrade_cuda_context_of(GstBuffer *buffer)
@@ -68,17 +79,14 @@ int gst_regrade_cuda_device(GstRegradeContext *context)
     return (int)device;
 }
 
-GstBufferPool *gst_regrade_cuda_pool_new(GstRegradeContext *context, G_GNUC_UNUSED GstBuffer *like,
-                                         GstCaps *caps, guint *size)
+GstBufferPool *gst_regrade_cuda_pool_new(GstRegradeContext *context, GstBuffer *like, GstCaps *caps,
+                                         guint *size)
 {
     GstBufferPool *pool = gst_cuda_buffer_pool_new(GST_CUDA_CONTEXT(context));
     GstStructure *config = gst_buffer_pool_get_config(pool);
 
-#if HAVE_STREAMS
-    GstCudaStream *stream = like ? gst_cuda_memory_get_stream(memory_of(like)) : NULL;
-    if (stream)
-        gst_buffer_pool_config_set_cuda_stream(config, stream);
-#endif
+    if (stream_of(like))
+        gst_buffer_pool_config_set_cuda_stream(config, stream_of(like));
     return gst_regrade_pool_configure(pool, config, caps, size);
 }
 
@@ -87,16 +95,14 @@ GstMapFlags gst_regrade_cuda_map_flag(void)
     return GST_MAP_CUDA;
 }
 
-void *gst_regrade_cuda_stream(G_GNUC_UNUSED GstBuffer *in, G_GNUC_UNUSED GstBuffer *out)
+void *gst_regrade_cuda_stream(GstBuffer *in, GstBuffer *out)
 {
-#if HAVE_STREAMS
-    GstCudaStream *stream = gst_cuda_memory_get_stream(memory_of(in));
-
-    if (stream && stream == gst_cuda_memory_get_stream(memory_of(out)))
-        return gst_cuda_stream_get_handle(stream);
+    if (stream_of(in) && stream_of(in) == stream_of(out))
+        return gst_cuda_stream_get_handle(stream_of(in));
     /* With two streams the work is done apart from both, after whatever is queued on either. */
-    gst_cuda_memory_sync(memory_of(in));
-    gst_cuda_memory_sync(memory_of(out));
-#endif
+    if (stream_of(in))
+        gst_cuda_memory_sync(memory_of(in));
+    if (stream_of(out))
+        gst_cuda_memory_sync(memory_of(out));
     return NULL;
 }

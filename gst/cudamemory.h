@@ -6,25 +6,18 @@
 /* A GstCudaContext. */
 typedef GstObject GstRegradeContext;
 
-/* Whether caps may offer CUDA memory. Starts no GPU. */
+/* Whether GStreamer can reach the driver. Starts no GPU. */
 gboolean gst_regrade_cuda_is_usable(void);
 
-/* The pipeline's sharing of contexts. `context` is the element's, and is set at most once by these.
- */
-void gst_regrade_cuda_set_context(GstElement *element, GstContext *offer, int device,
-                                  GstRegradeContext **context);
-gboolean gst_regrade_cuda_find_context(GstElement *element, int device,
-                                       GstRegradeContext **context);
-gboolean gst_regrade_cuda_answer_query(GstElement *element, GstQuery *query,
-                                       GstRegradeContext *context);
+/* The device of the CUDA context that the pad's peer, or an element beyond it, works in; or -1. */
+int gst_regrade_cuda_peer_device(GstPad *pad);
 
 /* The context that a buffer's memory belongs to, borrowed; NULL if that is not CUDA memory. */
 GstRegradeContext *gst_regrade_cuda_context_of(GstBuffer *buffer);
 void *gst_regrade_cuda_handle(GstRegradeContext *context);
 int gst_regrade_cuda_device(GstRegradeContext *context);
 
-/* As gst_regrade_pool_new(), for a pool whose memory shares the CUDA stream of `like`, which may be
- * NULL. */
+/* As gst_regrade_pool_new(), for a pool whose memory shares the CUDA stream of `like`. */
 GstBufferPool *gst_regrade_cuda_pool_new(GstRegradeContext *context, GstBuffer *like, GstCaps *caps,
                                          guint *size);
 

@@ -10,20 +10,9 @@ gboolean gst_regrade_cuda_is_usable(void)
     return FALSE;
 }
 
-void gst_regrade_cuda_set_context(GstElement *element, GstContext *offer, int device,
-                                  GstRegradeContext **context)
+int gst_regrade_cuda_peer_device(GstPad *pad)
 {
-}
-
-gboolean gst_regrade_cuda_find_context(GstElement *element, int device, GstRegradeContext **context)
-{
-    return FALSE;
-}
-
-gboolean gst_regrade_cuda_answer_query(GstElement *element, GstQuery *query,
-                                       GstRegradeContext *context)
-{
-    return FALSE;
+    return -1;
 }
 
 GstRegradeContext *gst_regrade_cuda_context_of(GstBuffer *buffer)

@@ -52,7 +52,10 @@ static gboolean start(GstBaseTransform *base)
     self->hdr = FALSE;
     self->orientation = REGRADE_UPRIGHT;
     self->next_time = 0;
-    return gst_regrade_runner_start(&self->runner, GST_REGRADE_FILTER(base), &properties);
+    if (!gst_regrade_runner_start(&self->runner, GST_REGRADE_FILTER(base), &properties))
+        return FALSE;
+    gst_regrade_publish_model(GST_REGRADE_FILTER(base));
+    return TRUE;
 }
 
 static gboolean stop(GstBaseTransform *base)
@@ -64,13 +67,10 @@ static gboolean stop(GstBaseTransform *base)
         klass->report(GST_REGRADE_FILTER(base), NULL);
     gst_regrade_drop_pool(self);
     gst_regrade_runner_stop(&self->runner);
+    gst_regrade_publish_model(GST_REGRADE_FILTER(base));
     gst_clear_object(&self->pinned);
     gst_clear_object(&self->context);
     gst_clear_caps(&self->caps);
-
-    g_rec_mutex_lock(&self->context_lock);
-    gst_clear_object(&self->pipeline_context);
-    g_rec_mutex_unlock(&self->context_lock);
     return TRUE;
 }
 
@@ -100,39 +100,11 @@ static gboolean sink_event(GstBaseTransform *base, GstEvent *event)
     return PARENT_TRANSFORM->sink_event(base, event);
 }
 
-static void set_context(GstElement *element, GstContext *context)
-{
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(element);
-    int device = -1;
-
-    g_object_get(element, "device", &device, NULL);
-    g_rec_mutex_lock(&self->context_lock);
-    gst_regrade_cuda_set_context(element, context, device, &self->pipeline_context);
-    g_rec_mutex_unlock(&self->context_lock);
-    GST_ELEMENT_CLASS(gst_regrade_filter_parent_class)->set_context(element, context);
-}
-
-static gboolean query(GstBaseTransform *base, GstPadDirection direction, GstQuery *question)
-{
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
-    gboolean answered = FALSE;
-
-    if (GST_QUERY_TYPE(question) == GST_QUERY_CONTEXT) {
-        g_rec_mutex_lock(&self->context_lock);
-        answered =
-            gst_regrade_cuda_answer_query(GST_ELEMENT(base), question, self->pipeline_context);
-        g_rec_mutex_unlock(&self->context_lock);
-    }
-    return answered || PARENT_TRANSFORM->query(base, direction, question);
-}
-
 static void finalize(GObject *object)
 {
     GstRegradeFilterPrivate *self = gst_regrade_filter_private(object);
 
     gst_regrade_properties_clear(&self->properties);
-    gst_clear_object(&self->pipeline_context);
-    g_rec_mutex_clear(&self->context_lock);
     G_OBJECT_CLASS(gst_regrade_filter_parent_class)->finalize(object);
 }
 
@@ -148,7 +120,6 @@ static void gst_regrade_filter_class_init(GstRegradeFilterClass *klass)
     object_class->finalize = finalize;
     gst_regrade_properties_install(object_class);
 
-    element_class->set_context = set_context;
     gst_element_class_add_pad_template(
         element_class, gst_pad_template_new("sink", GST_PAD_SINK, GST_PAD_ALWAYS, caps));
     gst_element_class_add_pad_template(
@@ -157,7 +128,6 @@ static void gst_regrade_filter_class_init(GstRegradeFilterClass *klass)
     transform_class->start = start;
     transform_class->stop = stop;
     transform_class->sink_event = sink_event;
-    transform_class->query = query;
     transform_class->transform_caps = gst_regrade_transform_caps;
     transform_class->set_caps = gst_regrade_set_caps;
     transform_class->propose_allocation = gst_regrade_propose_allocation;
@@ -171,6 +141,5 @@ static void gst_regrade_filter_init(GstRegradeFilter *filter)
     GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
 
     gst_regrade_properties_init(&self->properties);
-    g_rec_mutex_init(&self->context_lock);
     gst_base_transform_set_qos_enabled(GST_BASE_TRANSFORM(filter), TRUE);
 }

@@ -8,10 +8,7 @@
 typedef struct {
     /* Guarded by the object lock. */
     GstRegradeProperties properties;
-
-    /* Guarded by its own lock, which is recursive because finding a context calls back. */
-    GRecMutex context_lock;
-    GstRegradeContext *pipeline_context;
+    RegradeModel *model; /* the runner's, for caps queries; NULL when stopped */
 
     /* For the streaming thread alone. */
     GstRegradeRunner runner;
@@ -29,6 +26,8 @@ typedef struct {
 GstRegradeFilterPrivate *gst_regrade_filter_private(void *filter);
 
 /* negotiate.c */
+/* Tells caps queries of the runner's present model. */
+void gst_regrade_publish_model(GstRegradeFilter *filter);
 GstCaps *gst_regrade_transform_caps(GstBaseTransform *base, GstPadDirection direction,
                                     GstCaps *caps, GstCaps *filter);
 gboolean gst_regrade_set_caps(GstBaseTransform *base, GstCaps *in, GstCaps *out);

@@ -9,16 +9,40 @@ static gboolean is_system_memory(GstCapsFeatures *features, G_GNUC_UNUSED GstStr
            !gst_caps_features_contains(features, GST_REGRADE_CUDA_FEATURE);
 }
 
+void gst_regrade_publish_model(GstRegradeFilter *filter)
+{
+    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
+
+    GST_OBJECT_LOCK(filter);
+    g_autoptr(RegradeModel) previous = self->model;
+    self->model = self->runner.model ? regrade_model_ref(self->runner.model) : NULL;
+    GST_OBJECT_UNLOCK(filter);
+}
+
+/* A decoder prefers CUDA memory if it is offered, and nothing can fall back from that. */
+static gboolean takes_cuda_memory(GstBaseTransform *base)
+{
+    const GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
+
+    GST_OBJECT_LOCK(base);
+    const RegradeBackend backend = self->properties.backend;
+    const int device = self->properties.device;
+    g_autoptr(RegradeModel) model = self->model ? regrade_model_ref(self->model) : NULL;
+    GST_OBJECT_UNLOCK(base);
+
+    return backend != REGRADE_BACKEND_CPU && gst_regrade_cuda_is_usable() &&
+           regrade_cuda_can_run(model,
+                                device >= 0 ? device : gst_regrade_cuda_peer_device(base->sinkpad));
+}
+
 GstCaps *gst_regrade_transform_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPadDirection direction,
                                     GstCaps *caps, GstCaps *filter)
 {
     GstCaps *same = filter ? gst_caps_intersect_full(filter, caps, GST_CAPS_INTERSECT_FIRST)
                            : gst_caps_ref(caps);
-    RegradeBackend backend = REGRADE_BACKEND_AUTO;
 
     /* The registry keeps pad templates, so they cannot depend on the machine. */
-    g_object_get(base, "backend", &backend, NULL);
-    if (backend == REGRADE_BACKEND_CPU || !gst_regrade_cuda_is_usable()) {
+    if (!takes_cuda_memory(base)) {
         same = gst_caps_make_writable(same);
         gst_caps_filter_and_map_in_place(same, is_system_memory, NULL);
     }
@@ -92,23 +116,10 @@ static GstAllocator *host_allocator(GstRegradeFilterPrivate *self)
     return self->pinned;
 }
 
-static gboolean offer_cuda_pool(GstRegradeFilter *filter, GstQuery *query)
+/* CUDA memory always has a pitch, so whoever takes it reads the meta. No pool is offered: given
+ * one, a decoder that lends out its surfaces waits for a free one instead of copying. */
+static gboolean offer_video_meta(GstQuery *query)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
-    g_autoptr(GstBufferPool) pool = NULL;
-    guint size = 0;
-
-    if (gst_query_get_n_allocation_pools(query))
-        return FALSE;
-    g_rec_mutex_lock(&self->context_lock);
-    if (gst_regrade_cuda_find_context(GST_ELEMENT(filter), self->runner.options.device,
-                                      &self->pipeline_context))
-        pool = gst_regrade_cuda_pool_new(self->pipeline_context, NULL, self->caps, &size);
-    g_rec_mutex_unlock(&self->context_lock);
-    if (!pool)
-        return FALSE;
-    gst_query_add_allocation_pool(query, pool, size, 0, 0);
-    /* CUDA memory always has a pitch, so whoever takes it reads the meta. */
     if (!gst_query_find_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL))
         gst_query_add_allocation_meta(query, GST_VIDEO_META_API_TYPE, NULL);
     return TRUE;
@@ -149,7 +160,7 @@ gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED Gs
     if (!caps || !self->caps || !gst_caps_is_equal(caps, self->caps) || self->hdr)
         return answered;
     if (self->cuda_memory)
-        return offer_cuda_pool(filter, query) || answered;
+        return offer_video_meta(query);
 
     /* If CUDA cannot start, the first frame says so. */
     const gboolean connected =

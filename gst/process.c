@@ -17,8 +17,10 @@ static void follow_properties(GstRegradeFilter *filter, GstBuffer *buffer)
     if (self->properties.settings_changed)
         properties = gst_regrade_properties_take(&self->properties);
     GST_OBJECT_UNLOCK(filter);
-    if (properties.settings_changed)
-        gst_regrade_runner_update(&self->runner, filter, &properties);
+    if (!properties.settings_changed)
+        return;
+    gst_regrade_runner_update(&self->runner, filter, &properties);
+    gst_regrade_publish_model(filter);
 }
 
 /* A buffer with no timestamp follows on from the one before. */

@@ -92,6 +92,11 @@ static gboolean swap_model(GstRegradeRunner *runner, RegradeTask task,
     g_autoptr(RegradeModel) model = regrade_model_load(task, properties->model, error);
     if (!model || model == runner->model)
         return model != NULL;
+    if (runner->options.cuda_context && !regrade_cuda_can_run(model, runner->options.device)) {
+        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_CUDA,
+                    "The frames are in CUDA memory, where this model needs cuDNN 9");
+        return FALSE;
+    }
 
     const GstRegradeRunner next = {model, runner->options, properties->settings, runner->grade};
     RegradeStream *stream = open_stream(&next, error);

@@ -31,24 +31,32 @@ backward_kernels = static_library('backward', 'backward.c', c_args: reassociate)
 
 if have_cuda
   known_gpus = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
+  gpus = []
   gpu_flags = []
-  foreach gpu : get_option('gpus')
-    if 'sm_' + gpu in known_gpus
-      gpu_flags += '-gencode=arch=compute_@0@,code=sm_@0@'.format(gpu)
-      newest_gpu = gpu
+  foreach gpu : range(75, 200)
+    if gpu.to_string() in get_option('gpus') and 'sm_@0@'.format(gpu) in known_gpus
+      # PTX runs only on the GPU that it is for and on later ones, so the oldest has it.
+      code = gpus == [] ? '[sm_@0@,compute_@0@]' : 'sm_@0@'
+      gpu_flags += ('-gencode=arch=compute_@0@,code=' + code).format(gpu)
+      gpus += gpu.to_string()
     endif
   endforeach
-  gpu_flags += '-gencode=arch=compute_@0@,code=compute_@0@'.format(newest_gpu)
+  assert(gpus != [], '-Dgpus names no GPU from 75 on that this toolkit knows')
 
-  fatbins = []
-  foreach name, source : {
+  nvcc_command = [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
+    get_option('werror') ? ['-Werror=all-warnings'] : [], '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
+  cuda_sources = {
     'render': ['render.cu'], 'analysis': ['analysis.cu'], 'forward': ['forward.cu'], 'backward': ['backward.cu'],
     'picture-fp32': ['picture/forward.cu'], 'picture-fp16': ['picture/forward.cu', '-DRG_HALF'],
   }
-    fatbins += custom_target(input: source[0], output: name + '.fatbin', depfile: name + '.d',
-      command: [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
-                source.get(1, []), get_option('werror') ? ['-Werror=all-warnings'] : [],
-                '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@'])
+  fatbins = {}
+  foreach name, source : cuda_sources
+    fatbins += {name: custom_target(input: source[0], output: name + '.fatbin', depfile: name + '.d',
+      command: [nvcc_command, source.get(1, [])])}
+  endforeach
+  fatbin_list = []
+  foreach name, fatbin : fatbins
+    fatbin_list += fatbin
   endforeach
   fatbin_folder = '-DRG_FATBINS="@0@"'.format(meson.current_build_dir())
 endif

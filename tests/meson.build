@@ -11,11 +11,7 @@ support = declare_dependency(
 slopes = declare_dependency(sources: files('support/slopes.c'), dependencies: train)
 runs_trainer = declare_dependency(sources: files('support/trainer.c'), dependencies: train)
 
-subdir('faulty')
-test_args = [
-  '-DFAULTY_FOLDER="@0@"'.format(meson.current_build_dir() / 'faulty'),
-  '-DTRAINER="@0@"'.format(trainer.full_path()),
-]
+test_args = ['-DTRAINER="@0@"'.format(trainer.full_path()), '-DSOURCE_ROOT="@0@"'.format(meson.project_source_root())]
 test_env = environment({
   'GST_REGISTRY': meson.current_build_dir() / 'registry.bin',
   'REGRADE_MODULE_PATH': meson.project_build_root() / 'engine',
@@ -38,9 +34,9 @@ add_test_setup('leaks', env: {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7
 
 # Suites: `portable` also runs on an emulated CPU without AVX, and `threads` under ThreadSanitizer;
 # `programs` drives whole programs from a script; `kernels` has no GStreamer in it.
+programs = {}
 foreach name, test : {
-  'cuda': {},
-  'faults': {},
+  'cuda': {'uses': dependency('gstreamer-app-1.0', include_type: 'system')},
   'files': {'suite': 'portable'},
   'fit': {'suite': 'kernels', 'uses': train},
   'formats': {'suite': 'portable'},
@@ -58,8 +54,9 @@ foreach name, test : {
 }
   program = executable('test-' + name, 'test_@0@.c'.format(name.underscorify()), c_args: test_args,
     dependencies: [support, test.get('uses', [])])
+  programs += {name: program}
   test(name, program, suite: test.get('suite', []), protocol: 'tap', env: test_env, timeout: 600,
-    depends: [plugin, trainer, faulty_module])
+    depends: [plugin, trainer, cuda_modules])
 endforeach
 
 subdir('programs')

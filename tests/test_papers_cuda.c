@@ -10,7 +10,7 @@ static RgRunner *cuda_runner(const RgGraph *graph, float *weights)
     g_autoptr(GError) error = NULL;
     RgRunnerNew *constructor = NULL;
 
-    *(void **)&constructor = rg_module_symbol("regrade-cuda", "rg_cuda_runner_new", &error);
+    *(void **)&constructor = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_runner_new", &error);
     RgRunner *runner =
         constructor ? constructor(graph, weights, false, &(RegradeOptions){0}, &error) : NULL;
     g_assert_no_error(error);
@@ -59,10 +59,9 @@ static void test_every_tensor_in_fp32(const void *architecture)
     g_test_message("the largest difference is %.1e", worst);
 }
 
-static void compare_elements(const char *architecture, const char *settings, const char *format,
+static void compare_elements(const char *architecture, const char *settings, GstVideoInfo info,
                              bool on_device)
 {
-    const GstVideoInfo info = video_info(format, 418, 90, NULL);
     g_autoptr(RegradeModel) model = scrambled_model(architecture);
     g_autofree char *path = model_file(architecture, model);
     g_autofree char *element = g_strdup_printf(
@@ -71,9 +70,7 @@ static void compare_elements(const char *architecture, const char *settings, con
         settings);
     g_autofree char *on_cpu = g_strconcat(element, " backend=cpu", NULL);
     g_autofree char *on_gpu =
-        on_device ? g_strconcat("cudaupload ! capsfilter caps=video/x-raw(memory:CUDAMemory) ! ",
-                                element, " ! cudadownload ! capsfilter caps=video/x-raw", NULL)
-                  : g_strconcat(element, " backend=cuda", NULL);
+        on_device ? in_cuda_memory(element) : g_strconcat(element, " backend=cuda", NULL);
     g_autoptr(GstBuffer) in = dim_buffer(&info, 1), expected = process_once(on_cpu, &info, in),
                          found = process_once(on_gpu, &info, in);
     g_autoptr(Picture) given = picture_from_buffer(in, &info),
@@ -88,23 +85,21 @@ static void compare_elements(const char *architecture, const char *settings, con
 static void test_full_in_fp16(const void *architecture)
 {
     if (has_gpu_or_skip())
-        compare_elements(architecture, "mode=full", "RGBA", false);
+        compare_elements(architecture, "mode=full",
+                         video_info("RGBA", RG_TLSC_WINDOW + 18, 34, NULL), false);
 }
 
 static void test_self_ensemble(void)
 {
     if (has_gpu_or_skip())
-        compare_elements("cair-m", "mode=full self-ensemble=true tlsc=false", "P010_10LE", false);
+        compare_elements("cair-m", "mode=full self-ensemble=true tlsc=false",
+                         video_info("P010_10LE", 38, 34, NULL), false);
 }
 
 static void test_cuda_memory(const void *mode)
 {
-    g_autoptr(GstElementFactory) factory = gst_element_factory_find("cudaupload");
-
-    if (!factory)
-        g_test_skip("there is no cudaupload");
-    else if (has_gpu_or_skip())
-        compare_elements("deeplpf", mode, "NV12", true);
+    if (has_gpu_or_skip() && has_cudaupload_or_skip())
+        compare_elements("deeplpf", mode, video_info("NV12", 70, 46, NULL), true);
 }
 
 int main(int argc, char **argv)

@@ -1,6 +1,7 @@
 /* A stream on the GPU. Its state stays there, and only an RgStatus comes back for each frame. */
 #include "engine/backend.h"
 
+#include "chains.h"
 #include "kernels/launch.h"
 #include "pinner.h"
 #include "queue.h"
@@ -17,7 +18,7 @@ typedef struct {
     RgHeads heads;
     RgContext context;
     RgShared *shared;
-    RgCudaNetwork *network;
+    RgMemory network;
     RgAnalysis *analysis; /* on the device */
     Mailbox *mailbox;
     CUgraphExec predict; /* the network, and the absorbing of its output */
@@ -25,16 +26,24 @@ typedef struct {
     RgStaging staging;
 } CudaBackend;
 
-static gboolean enqueue_prediction(void *data, CUstream stream, GError **error)
+static gboolean build_prediction(CudaBackend *self, GError **error)
 {
-    CudaBackend *self = data;
     RgStatus *status = &self->mailbox->status;
+    /* The kernel that prepares the input takes only the first three. */
+    void *arguments[] = {&self->analysis, &self->heads, &self->network, &status};
+    CUgraphNode last = NULL, absorb = NULL;
+    CUgraph graph = NULL;
 
-    return RG_LAUNCH(self->shared->prepare, RG_PREPARE_BLOCKS, RG_ANALYSIS_THREADS, stream,
-                     &self->analysis, &self->heads, &self->network->memory) &&
-           rg_cuda_network_forward(self->network, stream, error) &&
-           RG_LAUNCH(self->shared->absorb, 1, RG_ANALYSIS_THREADS, stream, &self->analysis,
-                     &self->heads, &self->network->memory, &status);
+    const gboolean built =
+        CU(cuGraphCreate, &graph, 0) &&
+        rg_add_kernel_node(&last, graph, NULL, 0, self->shared->prepare, RG_PREPARE_BLOCKS,
+                           RG_ANALYSIS_THREADS, arguments, error) &&
+        rg_chains_add(self->shared, &self->network, graph, &last, error) &&
+        rg_add_kernel_node(&absorb, graph, &last, 1, self->shared->absorb, 1, RG_ANALYSIS_THREADS,
+                           arguments, error) &&
+        CU(cuGraphInstantiateWithFlags, &self->predict, graph, 0);
+    g_clear_pointer(&graph, cuGraphDestroy);
+    return built;
 }
 
 /* Launches a kernel that makes one of the thumbnails of a frame on the device. */
@@ -136,7 +145,7 @@ static void release(CudaBackend *self)
     rg_queue_clear(&self->queue);
     rg_staging_clear(&self->staging);
     g_clear_pointer(&self->predict, cuGraphExecDestroy);
-    g_clear_pointer(&self->network, rg_cuda_network_free);
+    cuMemFree(rg_address(self->network.values));
     cuMemFree(rg_address(self->analysis));
     g_clear_pointer(&self->mailbox, cuMemFreeHost);
     g_clear_pointer(&self->shared, rg_shared_release);
@@ -158,15 +167,15 @@ static gboolean allocate(CudaBackend *self, const RegradeModel *model, GError **
     self->shared = rg_shared_acquire(self->context.handle, model, error);
     if (!self->shared)
         return FALSE;
-    self->network = rg_cuda_network_new(model->graph, &self->shared->network, self->shared->weights,
-                                        1, false, error);
-    if (!self->network || !rg_device_alloc(&self->analysis, sizeof(RgAnalysis), error) ||
+    self->network = (RgMemory){NULL, self->shared->weights, 1};
+    if (!rg_device_alloc(&self->network.values, (gsize)model->graph->values * sizeof(float),
+                         error) ||
+        !rg_device_alloc(&self->analysis, sizeof(RgAnalysis), error) ||
         !rg_pinned_alloc(&self->mailbox, sizeof(Mailbox), error) ||
         !rg_queue_init(&self->queue, error))
         return FALSE;
     self->base.glance = &self->mailbox->glance;
-    self->predict = rg_graph_record(enqueue_prediction, self, error);
-    return self->predict != NULL;
+    return build_prediction(self, error);
 }
 
 RgBackend *rg_cuda_backend_new(const RegradeModel *model, const RegradeOptions *options,

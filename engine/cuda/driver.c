@@ -1,5 +1,7 @@
 #include "driver.h"
 
+#include "support.h"
+
 #include <string.h>
 
 gboolean rg_cuda_check(CUresult result, const char *call, GError **error)
@@ -18,10 +20,13 @@ gboolean rg_cuda_check(CUresult result, const char *call, GError **error)
 gboolean rg_context_open(RgContext *context, const RegradeOptions *options, GError **error)
 {
     *context = (RgContext){options->cuda_context};
-    if (context->handle)
-        return TRUE;
+    if (context->handle) {
+        RG_IN_CONTEXT(context);
+        return CU(cuCtxGetDevice, &context->device) && rg_device_check(context->device, error);
+    }
     context->primary = CU(cuInit, 0) &&
                        CU(cuDeviceGet, &context->device, MAX(options->device, 0)) &&
+                       rg_device_check(context->device, error) &&
                        CU(cuDevicePrimaryCtxRetain, &context->handle, context->device);
     return context->primary;
 }
@@ -57,7 +62,10 @@ gboolean rg_device_copy_of(void *pointer, const void *bytes, gsize size, GError 
 
 gboolean rg_pinned_alloc(void *pointer, gsize size, GError **error)
 {
-    return CU(cuMemHostAlloc, pointer, size, CU_MEMHOSTALLOC_DEVICEMAP);
+    if (!CU(cuMemHostAlloc, pointer, size, CU_MEMHOSTALLOC_DEVICEMAP))
+        return FALSE;
+    memset(*(void **)pointer, 0, size);
+    return TRUE;
 }
 
 gboolean rg_kernel_load(CUmodule *module, const void *fatbin, const char *name, CUfunction *kernel,
@@ -67,22 +75,12 @@ gboolean rg_kernel_load(CUmodule *module, const void *fatbin, const char *name, 
            CU(cuModuleGetFunction, kernel, *module, name);
 }
 
-CUgraphExec rg_graph_record(RgEnqueue *enqueue, void *data, GError **error)
+gboolean rg_add_kernel_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, gsize count,
+                            CUfunction kernel, int blocks, int threads, void **arguments,
+                            GError **error)
 {
-    CUstream stream = NULL; /* a private one, or others' work would be recorded too */
-    CUgraph graph = NULL;
-    CUgraphExec launchable = NULL;
+    const CUDA_KERNEL_NODE_PARAMS launch = {
+        kernel, (unsigned)blocks, 1, 1, (unsigned)threads, 1, 1, .kernelParams = arguments};
 
-    if (!CU(cuStreamCreate, &stream, CU_STREAM_NON_BLOCKING))
-        return NULL;
-    if (CU(cuStreamBeginCapture, stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL)) {
-        const gboolean enqueued = enqueue(data, stream, error);
-        const CUresult ended = cuStreamEndCapture(stream, &graph);
-        if (enqueued && rg_cuda_check(ended, "cuStreamEndCapture", error))
-            CU(cuGraphInstantiateWithFlags, &launchable, graph, 0);
-    }
-    if (graph)
-        cuGraphDestroy(graph);
-    cuStreamDestroy(stream);
-    return launchable;
+    return CU(cuGraphAddKernelNode, node, graph, after, count, &launch);
 }

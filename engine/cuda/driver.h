@@ -42,7 +42,8 @@ static inline CUdeviceptr rg_address(const void *pointer)
     return (CUdeviceptr)pointer;
 }
 
-/* Each sets `*pointer`, whatever its type. Device memory starts undefined. */
+/* Each sets `*pointer`, whatever its type. Device memory starts undefined, and pinned memory as
+ * zeros. */
 gboolean rg_device_alloc(void *pointer, gsize size, GError **error);
 gboolean rg_pinned_alloc(void *pointer, gsize size, GError **error);
 /* Likewise, and fills it from the host. */
@@ -56,6 +57,9 @@ gboolean rg_kernel_load(CUmodule *module, const void *fatbin, const char *name, 
     CU(cuLaunchKernel, kernel, (unsigned)(blocks), 1, 1, (unsigned)(threads), 1, 1, 0, stream,     \
        (void *[]){__VA_ARGS__}, NULL)
 
-/* Records what `enqueue` puts on a stream as a graph, to be launched on any. */
-typedef gboolean RgEnqueue(void *data, CUstream stream, GError **error);
-CUgraphExec rg_graph_record(RgEnqueue *enqueue, void *data, GError **error);
+/* Adds a kernel to a CUDA graph as `*node`, which runs after the `count` nodes in `after`. Graphs
+ * are built, not captured from a stream: a capture fails when another thread waits for the device,
+ * and so does that thread. */
+gboolean rg_add_kernel_node(CUgraphNode *node, CUgraph graph, const CUgraphNode *after, gsize count,
+                            CUfunction kernel, int blocks, int threads, void **arguments,
+                            GError **error);

@@ -42,10 +42,11 @@ static gboolean convert_weights(RgCudaPicture *self, GError **error)
 
     return rg_device_alloc(&self->half_weights, (gsize)self->graph->weights * HALF_BYTES, error) &&
            RG_LAUNCH_TEAMS(self->convert, runs, RG_RUN, NULL, &self->half_weights,
-                           &self->memory.weights, &runs);
+                           &self->memory.weights, &runs) &&
+           CU(cuStreamSynchronize, NULL);
 }
 
-static gboolean prepare(RgCudaPicture *self, RgPrecision precision, GError **error)
+static gboolean prepare(RgCudaPicture *self, RgPrecision precision, bool training, GError **error)
 {
     const RgGraph *graph = self->graph;
     const bool half = precision == RG_FP16;
@@ -60,21 +61,19 @@ static gboolean prepare(RgCudaPicture *self, RgPrecision precision, GError **err
     if (!load_kernels(self, half ? rg_picture_fp16_fatbin : rg_picture_fp32_fatbin, error) ||
         (half && !convert_weights(self, error)))
         return FALSE;
-    self->convolutions = rg_convolutions_new(graph, self->memory.batch, precision, error);
-    /* cuDNN loads its parts when it first runs, which it cannot do while being recorded. */
-    return self->convolutions && CU(cuMemsetD8, rg_address(self->memory.values), 0, size) &&
-           rg_cuda_picture_forward(self, NULL, error) && CU(cuStreamSynchronize, NULL);
+    self->convolutions = rg_convolutions_new(graph, self->memory.batch, precision, training, error);
+    return self->convolutions != NULL;
 }
 
 RgCudaPicture *rg_cuda_picture_new(const RgGraph *graph, float *weights, int batch,
-                                   RgPrecision precision, GError **error)
+                                   RgPrecision precision, bool training, GError **error)
 {
     RgCudaPicture *self = g_new0(RgCudaPicture, 1);
 
     self->graph = graph;
     self->memory.weights = weights;
     self->memory.batch = batch;
-    if (!prepare(self, precision, error))
+    if (!prepare(self, precision, training, error))
         g_clear_pointer(&self, rg_cuda_picture_free);
     return self;
 }
@@ -88,23 +87,22 @@ void rg_cuda_picture_free(RgCudaPicture *network)
     g_free(network);
 }
 
-gboolean rg_cuda_picture_forward(void *data, CUstream stream, GError **error)
+gboolean rg_cuda_picture_forward(RgCudaPicture *network, CUstream stream, GError **error)
 {
-    RgCudaPicture *self = data;
-    RgMemory for_cudnn = self->memory;
+    RgMemory for_cudnn = network->memory;
 
-    if (self->half_weights)
-        for_cudnn.weights = self->half_weights;
-    for (guint i = 0; i < self->graph->ops->len; i++) {
-        RgOp op = *rg_graph_op(self->graph, i);
-        int tasks = rg_picture_tasks(&op, self->memory.batch);
+    if (network->half_weights)
+        for_cudnn.weights = network->half_weights;
+    for (guint i = 0; i < network->graph->ops->len; i++) {
+        RgOp op = *rg_graph_op(network->graph, i);
+        int tasks = rg_picture_tasks(&op, network->memory.batch);
 
         if (op.kind == RG_OP_CONV &&
-            !rg_convolve(self->convolutions, self->graph, i, &for_cudnn, stream, error))
+            !network->convolutions->forward(network->convolutions, i, &for_cudnn, stream, error))
             return FALSE;
         if (!rg_is_bare_product(&op) &&
-            !RG_LAUNCH_TEAMS(self->steps[op.kind], tasks, op.out.channels, stream, &op,
-                             &self->memory, &tasks))
+            !RG_LAUNCH_TEAMS(network->steps[op.kind], tasks, op.out.channels, stream, &op,
+                             &network->memory, &tasks))
             return FALSE;
     }
     return TRUE;

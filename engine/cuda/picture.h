@@ -1,7 +1,7 @@
 /* Runs a picture network on the GPU. All of this needs the context to be current. */
 #pragma once
 
-#include "convolution.h"
+#include "convolutions.h"
 
 typedef struct {
     const RgGraph *graph;
@@ -15,11 +15,10 @@ typedef struct {
 /* The graph and the weights, which lie on the device, are borrowed. In fp16 the weights must not
  * change, and the batch is 1. */
 RgCudaPicture *rg_cuda_picture_new(const RgGraph *graph, float *weights, int batch,
-                                   RgPrecision precision, GError **error);
+                                   RgPrecision precision, bool training, GError **error);
 void rg_cuda_picture_free(RgCudaPicture *network);
 
-/* Its first argument is the network, so that it can be recorded. */
-RgEnqueue rg_cuda_picture_forward;
+gboolean rg_cuda_picture_forward(RgCudaPicture *network, CUstream stream, GError **error);
 
 /* Launches a kernel of kernels/picture, with a team for each task that suits these channels. */
 gboolean rg_launch_teams(CUfunction kernel, int tasks, int channels, CUstream stream,

@@ -3,7 +3,6 @@
 #include "kernels/launch.h"
 
 enum {
-    THREADS_PER_MULTIPROCESSOR = 1024, /* at the kernel's 64 registers */
     PITCH_ALIGNMENT = 128,
     LEAST_BAND_PIXELS = 1 << 19, /* a smaller band costs more in calls than it gains */
 };
@@ -14,7 +13,8 @@ gboolean rg_cuda_render(const RgShared *shared, RgRenderJob *job, int first, int
     const int blocks = end - first;
     /* Blocks that are small enough all run at once, and none is left over for a second wave. */
     const int each = (blocks + shared->multiprocessors - 1) / shared->multiprocessors;
-    const int threads = CLAMP(THREADS_PER_MULTIPROCESSOR / each / 32 * 32, 64, RG_RENDER_THREADS);
+    const int threads =
+        CLAMP(RG_THREADS_PER_MULTIPROCESSOR / each / 32 * 32, 64, RG_RENDER_THREADS);
 
     return RG_LAUNCH(shared->render[job->in.layout], blocks, threads, stream, job, &first);
 }

@@ -1,4 +1,5 @@
-/* A picture network as one CUDA graph, between kernels that unpack and pack the frame. */
+/* A picture network, between kernels that unpack and pack the frame. Its layers are launched one by
+ * one, as cuDNN's could enter a CUDA graph only by a capture: see rg_add_kernel_node(). */
 #include "engine/papers/runner.h"
 
 #include "picture.h"
@@ -10,7 +11,6 @@ typedef struct {
     RgContext context;
     float *weights;
     RgCudaPicture *network;
-    CUgraphExec forward;
     RgQueue queue;
     RgStaging staging;
 } CudaRunner;
@@ -23,7 +23,7 @@ static gboolean run(RgRunner *base, const float *input, G_GNUC_UNUSED int thread
 
     return CU(cuMemcpyHtoDAsync, rg_address(rg_pixel(&self->network->memory, tensor, 0)), input,
               rg_tensor_bytes(tensor), self->queue.own) &&
-           CU(cuGraphLaunch, self->forward, self->queue.own) &&
+           rg_cuda_picture_forward(self->network, self->queue.own, error) &&
            CU(cuStreamSynchronize, self->queue.own);
 }
 
@@ -46,7 +46,7 @@ static gboolean enqueue_render(CudaRunner *self, const RgRenderJob *job, CUstrea
 
     return RG_LAUNCH_TEAMS(network->unpack, sites, RG_RUN, stream, &own, &network->memory,
                            &sites) &&
-           CU(cuGraphLaunch, self->forward, stream) &&
+           rg_cuda_picture_forward(network, stream, error) &&
            RG_LAUNCH_TEAMS(network->pack, sites, RG_RUN, stream, &own, &network->memory, &sites);
 }
 
@@ -86,7 +86,6 @@ static void release(CudaRunner *self)
 
     rg_queue_clear(&self->queue);
     rg_staging_clear(&self->staging);
-    g_clear_pointer(&self->forward, cuGraphExecDestroy);
     g_clear_pointer(&self->network, rg_cuda_picture_free);
     cuMemFree(rg_address(self->weights));
 }
@@ -109,11 +108,9 @@ static gboolean prepare(CudaRunner *self, const RgGraph *graph, const float *wei
     if (!rg_device_copy_of(&self->weights, weights, size, error) ||
         !rg_queue_init(&self->queue, error))
         return FALSE;
-    self->network =
-        rg_cuda_picture_new(graph, self->weights, 1, half ? rg_precision(RG_FP16) : RG_FP32, error);
-    self->forward =
-        self->network ? rg_graph_record(rg_cuda_picture_forward, self->network, error) : NULL;
-    return self->forward != NULL;
+    self->network = rg_cuda_picture_new(graph, self->weights, 1,
+                                        half ? rg_precision(RG_FP16) : RG_FP32, false, error);
+    return self->network != NULL;
 }
 
 RgRunner *rg_cuda_runner_new(const RgGraph *graph, float *weights, bool half,

@@ -4,6 +4,7 @@
 #include "fatbins-stamp.h"
 
 RG_EMBED(rg_analysis_fatbin, RG_FATBINS "/analysis.fatbin");
+RG_EMBED(rg_forward_fatbin, RG_FATBINS "/forward.fatbin");
 RG_EMBED(rg_render_fatbin, RG_FATBINS "/render.fatbin");
 
 static GSList *in_use;
@@ -13,7 +14,7 @@ static void shared_free(RgShared *shared)
 {
     g_clear_pointer(&shared->analysis_module, cuModuleUnload);
     g_clear_pointer(&shared->render_module, cuModuleUnload);
-    g_clear_pointer(&shared->network.module, cuModuleUnload);
+    g_clear_pointer(&shared->network_module, cuModuleUnload);
     cuMemFree(rg_address(shared->weights));
     g_free(shared);
 }
@@ -35,7 +36,8 @@ static gboolean load_kernels(RgShared *shared, GError **error)
            rg_kernel_load(analysis, rg_analysis_fatbin, "watch", &shared->watch, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "prepare", &shared->prepare, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "absorb", &shared->absorb, error) &&
-           rg_network_kernels_load(&shared->network, error);
+           rg_kernel_load(&shared->network_module, rg_forward_fatbin, "chain", &shared->chain,
+                          error);
 }
 
 static RgShared *shared_new(CUcontext context, const RegradeModel *model, GError **error)

@@ -1,8 +1,8 @@
 /* What all streams of one model in one context share: the kernels and the weights. */
 #pragma once
 
+#include "driver.h"
 #include "engine/model.h"
-#include "network.h"
 
 typedef struct {
     CUcontext context;
@@ -10,9 +10,8 @@ typedef struct {
     int users;
     int multiprocessors;
 
-    CUmodule analysis_module, render_module;
-    CUfunction thumbnail, between_bars, watch, prepare, absorb, render[RG_LAYOUT_COUNT];
-    RgNetworkKernels network;
+    CUmodule analysis_module, network_module, render_module;
+    CUfunction thumbnail, between_bars, watch, prepare, chain, absorb, render[RG_LAYOUT_COUNT];
     float *weights;
 } RgShared;
 

@@ -187,7 +187,7 @@ RgBackend *rg_picture_backend_new(const RegradeModel *model, const RegradeOption
         rg_model_new(rg_architecture("lpf-video"), (const char *const[]){NULL}, FALSE, NULL);
     self->runner_new = rg_cpu_runner_new;
     if (plain != rg_cpu_backend_new)
-        *(void **)&self->runner_new = rg_module_symbol("regrade-cuda", "rg_cuda_runner_new", error);
+        *(void **)&self->runner_new = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_runner_new", error);
     self->plain = self->runner_new ? plain(self->blank, options, error) : NULL;
     if (self->plain)
         return &self->base;

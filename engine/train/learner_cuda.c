@@ -11,23 +11,16 @@
 RG_EMBED(rg_backward_fatbin, RG_FATBINS "/backward.fatbin");
 
 typedef struct {
-    cudnnConvolutionBwdFilterAlgo_t weights;
-    cudnnConvolutionBwdDataAlgo_t input;
-} Algorithms;
-
-typedef struct {
     Learner base;
     const RgGraph *graph;
     const float *weights;
     RgContext context;
-    RgNetworkKernels kernels;
     CUmodule backward_module;
     CUfunction backward, picture_backward;
     RgCudaNetwork *network; /* or else */
     RgCudaPicture *picture;
     RgMemory memory;              /* that one's */
     RgConvolutions *convolutions; /* likewise */
-    Algorithms *algorithms;       /* by the operation's number */
     float *device_weights;
     RgMemory grads;
     float *parcel; /* pinned: the weights on their way up, then their gradients on the way down */
@@ -51,9 +44,8 @@ static gboolean copy(void *to, const void *from, gsize bytes, CUstream stream, G
     return CU(cuMemcpyAsync, rg_address(to), rg_address(from), bytes, stream);
 }
 
-static gboolean enqueue_forward(void *data, CUstream stream, GError **error)
+static gboolean enqueue_forward(CudaLearner *self, CUstream stream, GError **error)
 {
-    CudaLearner *self = data;
     const RgTensor *input = &self->graph->input, *output = &self->graph->output;
     const RgMemory *memory = &self->memory;
 
@@ -64,26 +56,6 @@ static gboolean enqueue_forward(void *data, CUstream stream, GError **error)
                           : rg_cuda_network_forward(self->network, stream, error)) &&
            copy(self->base.output, rg_pixel(memory, output, 0), tensor_bytes(self, output), stream,
                 error);
-}
-
-static gboolean products_backward(CudaLearner *self, guint index, CUstream stream, GError **error)
-{
-    const RgConvolutions *all = self->convolutions;
-    const RgConvolution *conv = &all->of_op[index];
-    const RgMemory *memory = &self->memory;
-    const RgOp *op = rg_graph_op(self->graph, index);
-    const float *grad = rg_pixel(&self->grads, &op->out, 0), one = 1;
-
-    return CUDNN(cudnnSetStream, all->handle, stream) &&
-           CUDNN(cudnnConvolutionBackwardFilter, all->handle, &one, conv->in,
-                 rg_pixel(memory, &op->in[0], 0), conv->out, grad, conv->convolution,
-                 self->algorithms[index].weights, all->workspace, all->workspace_size, &one,
-                 conv->filter, self->grads.weights + op->weight) &&
-           (op->in[0].offset == self->graph->input.offset ||
-            CUDNN(cudnnConvolutionBackwardData, all->handle, &one, conv->filter,
-                  memory->weights + op->weight, conv->out, grad, conv->convolution,
-                  self->algorithms[index].input, all->workspace, all->workspace_size, &one,
-                  conv->in, rg_pixel(&self->grads, &op->in[0], 0)));
 }
 
 static gboolean launch_backward(CudaLearner *self, RgOp op, CUstream stream, GError **error)
@@ -97,9 +69,8 @@ static gboolean launch_backward(CudaLearner *self, RgOp op, CUstream stream, GEr
                                                 &op, &self->memory, &self->grads);
 }
 
-static gboolean enqueue_backward(void *data, CUstream stream, GError **error)
+static gboolean enqueue_backward(CudaLearner *self, CUstream stream, GError **error)
 {
-    CudaLearner *self = data;
     const RgGraph *graph = self->graph;
     const gsize values = (gsize)graph->values * (gsize)self->base.batch;
     gboolean fine =
@@ -111,7 +82,9 @@ static gboolean enqueue_backward(void *data, CUstream stream, GError **error)
     for (guint i = graph->ops->len; fine && i-- > graph->frozen_ops;) {
         const RgOp *op = rg_graph_op(graph, i);
         fine = launch_backward(self, *op, stream, error) &&
-               (op->kind != RG_OP_CONV || products_backward(self, i, stream, error));
+               (op->kind != RG_OP_CONV ||
+                self->convolutions->backward(self->convolutions, i, &self->memory, &self->grads,
+                                             stream, error));
     }
     return fine && copy(self->parcel, self->grads.weights, weight_bytes(self), stream, error);
 }
@@ -141,37 +114,31 @@ static gboolean backward(Learner *base, float *weight_grads, GError **error)
     return TRUE;
 }
 
-static gboolean choose_algorithms(RgConvolutions *all, const RgConvolution *conv,
-                                  Algorithms *chosen, GError **error)
-{
-    cudnnConvolutionBwdFilterAlgoPerf_t for_weights[CUDNN_CONVOLUTION_BWD_FILTER_ALGO_COUNT];
-    cudnnConvolutionBwdDataAlgoPerf_t for_input[CUDNN_CONVOLUTION_BWD_DATA_ALGO_COUNT];
-    int counts[2] = {0, 0};
-    size_t sizes[2] = {0, 0};
+typedef gboolean Enqueue(CudaLearner *self, CUstream stream, GError **error);
 
-    if (!CUDNN(cudnnGetConvolutionBackwardFilterAlgorithm_v7, all->handle, conv->in, conv->out,
-               conv->convolution, conv->filter, G_N_ELEMENTS(for_weights), &counts[0],
-               for_weights) ||
-        !CUDNN(cudnnGetConvolutionBackwardDataAlgorithm_v7, all->handle, conv->filter, conv->out,
-               conv->convolution, conv->in, G_N_ELEMENTS(for_input), &counts[1], for_input))
+/* A capture is safe here, as no other thread of the trainer uses the GPU. */
+static gboolean capture(CudaLearner *self, Enqueue *enqueue, CUgraphExec *pass, GError **error)
+{
+    CUgraph graph = NULL;
+
+    /* cuDNN loads its parts when it first runs, which it cannot do during a capture. */
+    if (!enqueue(self, self->stream, error) || !CU(cuStreamSynchronize, self->stream) ||
+        !CU(cuStreamBeginCapture, self->stream, CU_STREAM_CAPTURE_MODE_THREAD_LOCAL))
         return FALSE;
-    RG_FIRST_WORKING(chosen->weights, for_weights, counts[0], sizes[0],
-                     cudnnGetConvolutionBackwardFilterWorkspaceSize(
-                         all->handle, conv->in, conv->out, conv->convolution, conv->filter,
-                         chosen->weights, &sizes[0]))
-    RG_FIRST_WORKING(chosen->input, for_input, counts[1], sizes[1],
-                     cudnnGetConvolutionBackwardDataWorkspaceSize(
-                         all->handle, conv->filter, conv->out, conv->convolution, conv->in,
-                         chosen->input, &sizes[1]))
-    return rg_convolutions_reserve(all, MAX(sizes[0], sizes[1]), error);
+    const gboolean enqueued = enqueue(self, self->stream, error);
+    const CUresult ended = cuStreamEndCapture(self->stream, &graph);
+    const gboolean captured = enqueued && rg_cuda_check(ended, "cuStreamEndCapture", error) &&
+                              CU(cuGraphInstantiateWithFlags, pass, graph, 0);
+
+    g_clear_pointer(&graph, cuGraphDestroy);
+    return captured;
 }
 
 static gboolean allocate(CudaLearner *self, GError **error)
 {
     const RgGraph *graph = self->graph;
 
-    return (graph->of_pictures || rg_network_kernels_load(&self->kernels, error)) &&
-           rg_kernel_load(&self->backward_module, rg_backward_fatbin, "backward", &self->backward,
+    return rg_kernel_load(&self->backward_module, rg_backward_fatbin, "backward", &self->backward,
                           error) &&
            rg_kernel_load(&self->backward_module, rg_backward_fatbin, "picture_backward",
                           &self->picture_backward, error) &&
@@ -194,26 +161,16 @@ static gboolean prepare(CudaLearner *self, GError **error)
         return FALSE;
     if (self->graph->of_pictures)
         self->picture = rg_cuda_picture_new(self->graph, self->device_weights, self->base.batch,
-                                            rg_precision(RG_TF32), error);
+                                            rg_precision(RG_TF32), true, error);
     else
-        self->network = rg_cuda_network_new(self->graph, &self->kernels, self->device_weights,
-                                            self->base.batch, true, error);
+        self->network =
+            rg_cuda_network_new(self->graph, self->device_weights, self->base.batch, error);
     if (!self->network && !self->picture)
         return FALSE;
     self->memory = self->picture ? self->picture->memory : self->network->memory;
-    RgConvolutions *all = self->convolutions =
-        self->picture ? self->picture->convolutions : self->network->convolutions;
-    for (guint i = 0; i < all->count; i++)
-        if (all->of_op[i].convolution &&
-            !choose_algorithms(all, &all->of_op[i], &self->algorithms[i], error))
-            return FALSE;
-    /* cuDNN must have run once before it is recorded. */
-    if (!enqueue_backward(self, self->stream, error) || !CU(cuStreamSynchronize, self->stream))
-        return FALSE;
-    self->forward_pass = rg_graph_record(enqueue_forward, self, error);
-    self->backward_pass =
-        self->forward_pass ? rg_graph_record(enqueue_backward, self, error) : NULL;
-    return self->backward_pass != NULL;
+    self->convolutions = self->picture ? self->picture->convolutions : self->network->convolutions;
+    return capture(self, enqueue_forward, &self->forward_pass, error) &&
+           capture(self, enqueue_backward, &self->backward_pass, error);
 }
 
 static void release(CudaLearner *self)
@@ -227,7 +184,6 @@ static void release(CudaLearner *self)
     g_clear_pointer(&self->stream, cuStreamDestroy);
     g_clear_pointer(&self->network, rg_cuda_network_free);
     g_clear_pointer(&self->picture, rg_cuda_picture_free);
-    g_clear_pointer(&self->kernels.module, cuModuleUnload);
     g_clear_pointer(&self->backward_module, cuModuleUnload);
     for (gsize i = 0; i < G_N_ELEMENTS(pinned); i++)
         g_clear_pointer(&pinned[i], cuMemFreeHost);
@@ -241,7 +197,6 @@ static void learner_free(Learner *base)
 
     release(self);
     rg_context_close(&self->context);
-    g_free(self->algorithms);
     g_free(self);
 }
 
@@ -254,7 +209,6 @@ Learner *cuda_learner_new(const RgGraph *graph, float *weights, int batch, GErro
     self->graph = graph;
     self->weights = weights;
     self->grads.batch = batch;
-    self->algorithms = g_new0(Algorithms, graph->ops->len);
     if (rg_context_open(&self->context, &(RegradeOptions){0}, error) && prepare(self, error))
         return &self->base;
     learner_free(&self->base);

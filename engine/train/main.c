@@ -167,7 +167,7 @@ static gboolean train(const Options *options, GError **error)
                         .most_learners = G_MAXINT};
     if (options->cuda) {
         *(void **)&plan.learner_new =
-            rg_module_symbol("regrade-train-cuda", "cuda_learner_new", error);
+            rg_module_symbol(RG_MODULE_TRAIN_CUDA, "cuda_learner_new", error);
         plan.most_at_once = CUDA_AT_ONCE;
     }
     g_autoptr(GPtrArray) looks =

@@ -156,6 +156,10 @@ AVFrame *filter_still(RegradeTask task, const GstStructure *properties,
     g_autoptr(GstStructure) alone = gst_structure_copy(properties);
 
     gst_structure_set(alone, "smoothing", G_TYPE_DOUBLE, 0.0, NULL);
+    /* Starting a GPU takes far longer than the CPU needs for one frame's grade. */
+    if (!gst_structure_has_field(alone, "mode") ||
+        g_value_get_enum(gst_structure_get_value(alone, "mode")) != REGRADE_MODE_FULL)
+        gst_structure_remove_field(alone, "backend");
     g_autoptr(Filter) filter = filter_new(task, alone, orientation, findings, error);
     return filter ? filter_process(filter, picture, 0, error) : NULL;
 }

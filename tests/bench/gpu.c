@@ -33,7 +33,7 @@ typedef struct {
     GstVideoInfo info;
     gboolean on_device;
     GstHarness *harness;
-    GstBufferPool *pool; /* the one that the element offers */
+    GstBufferPool *pool; /* in system memory, the one that the element offers */
     GstBuffer *sources[SOURCES];
     CUstream stream;
     int pushed;
@@ -71,9 +71,17 @@ static Feed feed_new(const char *description, int width, int height, gboolean on
         gst_caps_set_features_simple(
             caps, gst_caps_features_new(GST_CAPS_FEATURE_MEMORY_CUDA_MEMORY, NULL));
     gst_harness_set_src_caps(feed.harness, gst_caps_ref(caps));
-    g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
-    g_assert_true(gst_pad_peer_query(feed.harness->srcpad, query));
-    gst_query_parse_nth_allocation_pool(query, 0, &feed.pool, NULL, NULL, NULL);
+    if (on_device) {
+        feed.pool = gst_cuda_buffer_pool_new(context);
+        GstStructure *config = gst_buffer_pool_get_config(feed.pool);
+        gst_buffer_pool_config_set_params(config, caps, (guint)feed.info.size, 0, 0);
+        gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
+        g_assert_true(gst_buffer_pool_set_config(feed.pool, config));
+    } else {
+        g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
+        g_assert_true(gst_pad_peer_query(feed.harness->srcpad, query));
+        gst_query_parse_nth_allocation_pool(query, 0, &feed.pool, NULL, NULL, NULL);
+    }
 
     for (int i = 0; i < SOURCES; i++) {
         static GstBuffer *pictures[2][SOURCES];
@@ -263,9 +271,6 @@ int main(int argc, char **argv)
     print_row("Render kernel alone", NULL, TRUE);
     print_row("CUDA memory, default settings", "", TRUE);
     print_row("CUDA memory, `interval=1`", "interval=1", TRUE);
-    g_setenv("REGRADE_CUDA_NETWORK", "cudnn", TRUE);
-    print_row("The same, with the network on cuDNN", "interval=1", TRUE);
-    g_unsetenv("REGRADE_CUDA_NETWORK");
     print_row("System memory, from our pinned pool", "backend=cuda", FALSE);
     for (int element = 0; element < 2 && strstr("streams", only); element++)
         print_many_streams(element);

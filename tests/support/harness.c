@@ -8,6 +8,11 @@ const char *const all_formats[] = {"NV12",      "NV21",      "I420",  "YV12",   
                                    "RGBA64_LE", "RGBA",      "BGRA",  "ARGB",      "ABGR",
                                    "RGBx",      "BGRx",      "xRGB",  "xBGR",      NULL};
 
+const char *const all_colorimetries[COLORIMETRIES] = {
+    "colorimetry=2:3:0:0", "colorimetry=1:4:0:0", "colorimetry=2:6:0:0", "colorimetry=1:5:0:0",
+    "colorimetry=2:2:0:0", "colorimetry=1:3:0:0", "colorimetry=2:4:0:0", "colorimetry=1:6:0:0",
+    "colorimetry=2:5:0:0", "colorimetry=1:2:0:0"};
+
 void harness_init(int *argc, char ***argv)
 {
     g_test_init(argc, argv, NULL);
@@ -203,6 +208,37 @@ GstBuffer *dim_buffer(const GstVideoInfo *info, guint32 seed)
     return buffer_from_picture(picture, info);
 }
 
+GstBuffer *eventful_buffer(const GstVideoInfo *info, int index)
+{
+    g_autoptr(Picture) scene =
+        scene_new(info->width, info->height, index < 2 ? 1 : 2, index < 2 ? 0.3 : 0.5);
+    g_autoptr(Picture) boxed = picture_boxed(scene, index < 2 ? WHOLE : (Box){0, 0.125, 1, 0.875});
+    g_autoptr(Picture) faded = picture_scaled(boxed, CLAMP(2 - index / 10.0, 0.5, 1));
+
+    return buffer_from_picture(faded, info);
+}
+
+GstBuffer *pooled_copy(GstHarness *harness, const GstVideoInfo *info, GstBuffer *buffer)
+{
+    g_autoptr(GstCaps) caps = gst_video_info_to_caps(info);
+    g_autoptr(GstQuery) query = gst_query_new_allocation(caps, TRUE);
+    g_autoptr(GstBufferPool) pool = NULL;
+    GstBuffer *copy = NULL;
+    GstMapInfo map;
+
+    g_assert_true(gst_pad_peer_query(harness->srcpad, query));
+    g_assert_cmpuint(gst_query_get_n_allocation_pools(query), ==, 1);
+    gst_query_parse_nth_allocation_pool(query, 0, &pool, NULL, NULL, NULL);
+    g_assert_true(gst_buffer_pool_set_active(pool, TRUE));
+    g_assert_cmpint(gst_buffer_pool_acquire_buffer(pool, &copy, NULL), ==, GST_FLOW_OK);
+    g_assert_true(gst_buffer_pool_set_active(pool, FALSE));
+
+    g_assert_true(gst_buffer_map(copy, &map, GST_MAP_WRITE));
+    g_assert_cmpuint(gst_buffer_extract(buffer, 0, map.data, map.size), ==, info->size);
+    gst_buffer_unmap(copy, &map);
+    return copy;
+}
+
 GstBuffer *process(GstHarness *harness, GstBuffer *buffer, int index)
 {
     GstBuffer *copy = gst_buffer_copy_deep(buffer);
@@ -249,6 +285,11 @@ int buffer_distance(GstBuffer *a, GstBuffer *b, const GstVideoInfo *info)
     return largest;
 }
 
+int one_level(const GstVideoInfo *info)
+{
+    return GST_VIDEO_INFO_COMP_DEPTH(info, 0) > 10 ? 16 : 1;
+}
+
 void harness_flush(GstHarness *harness)
 {
     GstSegment segment;
@@ -257,6 +298,31 @@ void harness_flush(GstHarness *harness)
     g_assert_true(gst_harness_push_event(harness, gst_event_new_flush_start()));
     g_assert_true(gst_harness_push_event(harness, gst_event_new_flush_stop(TRUE)));
     g_assert_true(gst_harness_push_event(harness, gst_event_new_segment(&segment)));
+}
+
+void skip_for_want_of_gpu(const char *reason)
+{
+    if (g_getenv("REGRADE_EMULATED"))
+        g_test_fail_printf("%s", reason);
+    else
+        g_test_skip(reason);
+}
+
+gboolean has_cudaupload_or_skip(void)
+{
+    g_autoptr(GstElementFactory) factory = gst_element_factory_find("cudaupload");
+
+    if (!factory)
+        skip_for_want_of_gpu("there is no cudaupload");
+    return factory != NULL;
+}
+
+#define CUDA_CAPS "capsfilter caps=video/x-raw(memory:CUDAMemory)"
+
+char *in_cuda_memory(const char *element)
+{
+    return g_strconcat("cudaupload ! " CUDA_CAPS " ! ", element,
+                       " ! " CUDA_CAPS " ! cudadownload ! capsfilter caps=video/x-raw", NULL);
 }
 
 RegradeStream *cuda_stream_or_skip(void)
@@ -268,7 +334,7 @@ RegradeStream *cuda_stream_or_skip(void)
 
     if (!stream) {
         g_assert_error(error, REGRADE_ERROR, REGRADE_ERROR_NO_GPU);
-        g_test_skip(error->message);
+        skip_for_want_of_gpu(error->message);
     }
     return stream;
 }

@@ -39,8 +39,15 @@ Picture *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info);
 /* A dim scene that both elements change. */
 GstBuffer *dim_buffer(const GstVideoInfo *info, guint32 seed);
 
+/* A copy of a buffer in memory from the pool that the pipeline must offer. */
+GstBuffer *pooled_copy(GstHarness *harness, const GstVideoInfo *info, GstBuffer *buffer);
+
 /* Sends a copy of the buffer as the `index`th frame at 30 a second, and returns the result. */
 GstBuffer *process(GstHarness *harness, GstBuffer *buffer, int index);
+
+/* The `index`th frame of a clip with a scene, a cut to one between bars, and from frame 10 a fade.
+ */
+GstBuffer *eventful_buffer(const GstVideoInfo *info, int index);
 
 /* The first frame through a new pipeline. */
 GstBuffer *process_once(const char *description, const GstVideoInfo *info, GstBuffer *buffer);
@@ -48,8 +55,24 @@ GstBuffer *process_once(const char *description, const GstVideoInfo *info, GstBu
 /* The largest difference between two frames' samples, alpha too, in code values. */
 int buffer_distance(GstBuffer *a, GstBuffer *b, const GstVideoInfo *info);
 
+/* One code value; or for 16-bit formats, one of 12 bits. */
+int one_level(const GstVideoInfo *info);
+
+/* Each matrix, in each range, as a field of caps. */
+enum { COLORIMETRIES = 10 };
+extern const char *const all_colorimetries[COLORIMETRIES];
+
 /* Every format in the elements' caps, ending in NULL. */
 extern const char *const all_formats[];
+
+/* Skips the test; or fails it if REGRADE_EMULATED is set, as the emulator lacks nothing. */
+void skip_for_want_of_gpu(const char *reason);
+
+/* Skips the test likewise if GStreamer's CUDA elements are not there. */
+gboolean has_cudaupload_or_skip(void);
+
+/* For an element between cudaupload and cudadownload. Free it. */
+char *in_cuda_memory(const char *element);
 
 /* NULL, and the test is skipped, if there is no GPU. */
 RegradeStream *cuda_stream_or_skip(void);

@@ -3,6 +3,7 @@
 #include "engine/module.h"
 #include "engine/regrade.h"
 #include "engine/train/random.h"
+#include "harness.h"
 
 #include <string.h>
 
@@ -119,11 +120,11 @@ void compare_learners(const RgGraph *graph, float *weights)
     LearnerNew *constructor = NULL;
     Probed on_cpu, on_gpu;
 
-    *(void **)&constructor = rg_module_symbol("regrade-train-cuda", "cuda_learner_new", &error);
+    *(void **)&constructor = rg_module_symbol(RG_MODULE_TRAIN_CUDA, "cuda_learner_new", &error);
     Learner *gpu = constructor ? constructor(graph, weights, BATCH, &error) : NULL;
     if (!gpu) {
         g_assert_error(error, REGRADE_ERROR, REGRADE_ERROR_NO_GPU);
-        g_test_skip(error->message);
+        skip_for_want_of_gpu(error->message);
         return;
     }
     Learner *cpu = cpu_learner_new(graph, weights, BATCH, NULL);

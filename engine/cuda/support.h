@@ -1,0 +1,7 @@
+/* Which GPUs and drivers can run this build's kernels. */
+#pragma once
+
+#include "driver.h"
+
+/* Fails, and says what is too old, unless they can run on this device. It needs no context. */
+gboolean rg_device_check(CUdevice device, GError **error);

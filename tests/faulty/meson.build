@@ -1,1 +1,0 @@
-faulty_module = shared_library('regrade-cuda', 'module.c', dependencies: core)
