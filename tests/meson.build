@@ -60,6 +60,12 @@ foreach name, test : {
 endforeach
 
 subdir('programs')
+if have_cuda
+  subdir('emulator')
+else
+  test('emulated', find_program('printf'), args: '1..1\\nok 1 # SKIP the emulator needs the CUDA toolkit\\n',
+    protocol: 'tap', suite: 'emulated')
+endif
 subdir('bench')
 subdir('fuzz')
 subdir('live')
