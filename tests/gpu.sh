@@ -4,16 +4,16 @@
 #   tests/gpu.sh [BUILD]
 set -euo pipefail
 build=$(cd "${1:-build}" && pwd)
-export GST_PLUGIN_PATH=$build/gst REGRADE_MODULE_PATH=$build/engine
+export GST_PLUGIN_PATH=$build/gst REGRADE_MODULE_PATH=$build/engine PATH=$PATH:/usr/local/cuda/bin
 export LD_LIBRARY_PATH=$build/engine${LD_LIBRARY_PATH:+:$LD_LIBRARY_PATH}
+export REGRADE_NEEDS_GPU=1
 failed=0
 
-# Here a skipped test is a failed one.
 check() {
   local name=$1 log
   shift
-  if log=$("$@" 2>&1) && ! grep -q '# SKIP' <<<"$log"; then
-    echo "| $name | $(grep -c '^ok' <<<"$log") passed |"
+  if log=$("$@" 2>&1); then
+    echo "| $name | $(grep '^ok' <<<"$log" | grep -vc '# SKIP') passed, $(grep -c '# SKIP' <<<"$log") skipped |"
   else
     echo "| $name | FAILED |"
     tail -n 25 <<<"$log" >&2
@@ -21,33 +21,28 @@ check() {
   fi
 }
 
-# A library that cannot be loaded stands in for a missing cuDNN.
-without_cudnn() {
-  local folder log
-  folder=$(mktemp -d)
-  touch "$folder/libcudnn.so.9"
-  log=$(LD_LIBRARY_PATH=$folder:$LD_LIBRARY_PATH gst-launch-1.0 videotestsrc num-buffers=3 ! \
-    video/x-raw,width=3840,height=2160 ! cairunfilter look=sutro ! fakesink 2>&1)
-  rm -r "$folder"
-  [[ $log == *'Got EOS'* && $(grep -c 'WARNING.*cuDNN.*CPU' <<<"$log") == 1 ]] && echo ok
-}
-
 nvidia-smi --query-gpu=name,driver_version --format=csv,noheader
 printf '\n| Check | Result |\n|---|---|\n'
 check 'Elements and render' "$build/tests/test-cuda"
-check 'Trainer' "$build/tests/test-gradients" -p /gradients/cuda-agrees
-check 'Fallback without cuDNN' without_cudnn
-check "The papers' networks" "$build/tests/test-papers-cuda"
-check 'Their trainer' "$build/tests/test-picture-gradients" -p /picture-gradients/cuda-agrees
-# GStreamer's downloads read the padding of rows, which nothing writes, so only kernels are checked.
-for tool in memcheck racecheck synccheck initcheck; do
-  check "compute-sanitizer $tool" compute-sanitizer --tool "$tool" --error-exitcode 1 \
-    --report-api-errors no --check-api-memory-access no \
-    "$build/tests/test-cuda" -p /cuda/render-is-within-one-level \
-    -p /cuda/detection-matches-the-cpu -p /cuda/shared-cuda-memory-is-not-written
-done
+check 'Library on CUDA memory' "$build/tests/emulator/test-device"
+if [[ -f $build/engine/libregrade-cudnn.so ]]; then
+  check 'Trainer' "$build/tests/test-gradients" -p /gradients/cuda-agrees
+  check "The papers' networks" "$build/tests/test-papers-cuda"
+  check 'Their trainer' "$build/tests/test-picture-gradients" -p /picture-gradients/cuda-agrees
+else
+  echo "| The trainer and the papers' networks | Skipped: built without cuDNN |"
+fi
+if command -v compute-sanitizer >/dev/null; then
+  # Whole frames are copied with the padding of their rows, which nothing writes.
+  for tool in memcheck racecheck synccheck initcheck; do
+    check "compute-sanitizer $tool" compute-sanitizer --tool "$tool" --error-exitcode 1 \
+      --report-api-errors no --check-api-memory-access no "$build/tests/emulator/test-device"
+  done
+else
+  echo '| compute-sanitizer | Skipped: it is not installed |'
+fi
 echo
 "$build/tests/bench/bench-gpu"
 echo
-"$build/tests/bench/bench-papers-gpu"
+[[ ! -f $build/engine/libregrade-cudnn.so ]] || "$build/tests/bench/bench-papers-gpu"
 exit $failed

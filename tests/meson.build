@@ -30,7 +30,7 @@ else
   test_env.set('REGRADE_PLUGIN', plugin.full_path())
 endif
 add_test_setup('leaks', env: {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7', 'GST_DEBUG_FILE': '/dev/null'},
-  exclude_suites: ['programs', 'kernels'])
+  exclude_suites: ['programs', 'kernels', 'emulated'])
 
 # Suites: `portable` also runs on an emulated CPU without AVX, and `threads` under ThreadSanitizer;
 # `programs` drives whole programs from a script; `kernels` has no GStreamer in it.

@@ -44,6 +44,7 @@ from_this_build() {
   mkdir photos
   clip photos/%02d.png -vf scale=160:160 -r 40
   finds_module regrade-cuda regrade enhance --backend cuda in.mp4 gpu.mp4
+  [[ ! -f $build/engine/libregrade-cudnn.so ]] || find staged -name libregrade-cudnn.so | grep .
   finds_module regrade-train-cuda regrade-train lpf-video --cuda --photos photos --steps 1 --output model
 }
 

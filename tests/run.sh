@@ -41,19 +41,45 @@ on_other_cpus() {
   count build-arm/log $status
 }
 
-# The glue has other code for GStreamer 1.24 and later, which conda-forge's headers compile.
+# from_conda_forge PREFIX PACKAGE...: fails, and counts a skip, if they cannot be had.
+from_conda_forge() {
+  local prefix=$1
+  shift
+  [[ -f build/tests/emulator/libcuda.so.1 ]] && command -v micromamba >/dev/null ||
+    { skip "testing with $1 needs CUDA and micromamba" && return 1; }
+  [[ -d $prefix/conda-meta ]] || micromamba create -q -y -p "$prefix" -c conda-forge "$@" ||
+    { skip "$1 could not be fetched" && return 1; }
+}
+
+# From 1.24 on, CUDA memory carries a stream. The elements run on it as they were built, and as
+# built against its own headers.
 with_newer_gstreamer() {
-  local prefix=$PWD/build-gstreamer cuda status=0
-  cuda=$(dirname "$(command -v nvcc || echo /nonexistent/nvcc)")/../include
-  [[ -f $cuda/cuda.h ]] && command -v micromamba >/dev/null ||
-    { skip 'compiling for GStreamer 1.26 needs CUDA and micromamba' && return; }
-  [[ -d $prefix/include/gstreamer-1.0/gst/cuda ]] ||
-    micromamba create -q -y -p "$prefix" -c conda-forge 'gstreamer>=1.26' gst-plugins-base gst-plugins-bad ||
-    { skip 'GStreamer 1.26 could not be fetched' && return; }
-  gcc -fsyntax-only -Wall -Werror -Iengine -isystem "$cuda" -DGST_USE_UNSTABLE_API -DPACKAGE='""' -DVERSION='""' \
-    -isystem "$prefix/include/gstreamer-1.0" -isystem "$prefix/include/glib-2.0" \
-    -isystem "$prefix/lib/glib-2.0/include" -isystem "$prefix/lib/gstreamer-1.0/include" gst/*.c || status=$?
-  passed=$((passed + !status)) failed=$((failed + !!status))
+  local prefix=$PWD/build-gstreamer plugins status
+  from_conda_forge "$prefix" 'gstreamer>=1.26' gst-plugins-base gst-plugins-bad || return 0
+  mkdir -p "$prefix/rebuilt"
+  # shellcheck disable=SC2046
+  gcc -shared -fPIC -O1 -Wall -Werror -Iengine -DGST_USE_UNSTABLE_API -DPACKAGE='"regrade"' -DVERSION='"0"' \
+    $(printf -- '-isystem %s ' "$prefix"/{include/{gstreamer-1.0,glib-2.0},lib/{glib-2.0,gstreamer-1.0}/include}) \
+    -isystem "$(dirname "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")/../include" \
+    $(git ls-files 'gst/*.c' ':!gst/cli' ':!*_none.c') -Lbuild/engine -lregrade -L"$prefix/lib" \
+    -lgst{cuda,video,base,reamer}-1.0 -o "$prefix/rebuilt/libgstregrade.so"
+  for plugins in "$PWD/build/gst" "$prefix/rebuilt"; do
+    status=0
+    rm -f "$prefix/registry.bin"
+    LD_LIBRARY_PATH=$PWD/build/tests/emulator:$PWD/build/engine:$prefix/lib GST_PLUGIN_PATH=$plugins \
+      GST_REGISTRY=$prefix/registry.bin REGRADE_NEEDS_GPU=1 REGRADE_MODULE_PATH=$PWD/build/engine \
+      build/tests/test-cuda -r /cuda/cuda-memory/made-up | tee "$prefix/log" || status=$?
+    count "$prefix/log" $status
+  done
+}
+
+# The video networks, built with the oldest toolkit that can be had and with no cuDNN.
+with_cuda_12() {
+  local prefix=$PWD/build-toolkit
+  from_conda_forge "$prefix" cuda-version=12.2 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-cudart-dev \
+    cuda-driver-dev || return 0
+  PATH=$prefix/bin:$PATH build build-cuda12 "${checked[@]}" -Dcuda=enabled -Dcudnn=disabled -Db_sanitize=address,undefined
+  suite build-cuda12 emulated-{checks,counts,device,faults,reach}
 }
 
 when_installed() {
@@ -68,15 +94,16 @@ build build -Dwerror=true
 suite build
 if [[ $1 == --all ]]; then
   suite build --setup leaks
+  checked=(-Dcli=disabled -Dwerror=true -Dbuildtype=debugoptimized -Doptimization=1 -Db_lundef=false)
   # These also show that the project builds with no CUDA.
-  checked=(-Dcuda=disabled -Dcli=disabled -Dwerror=true -Dbuildtype=debugoptimized -Doptimization=1 -Db_lundef=false)
-  build build-asan "${checked[@]}" -Db_sanitize=address,undefined
+  build build-asan "${checked[@]}" -Dcuda=disabled -Db_sanitize=address,undefined
   suite build-asan --no-suite programs
-  build build-tsan "${checked[@]}" -Db_sanitize=thread
+  build build-tsan "${checked[@]}" -Dcuda=disabled -Db_sanitize=thread
   suite build-tsan --suite threads
   when_installed
   on_other_cpus
   with_newer_gstreamer
+  with_cuda_12
 fi
 echo "$passed passed, $failed failed, $skipped skipped"
 ((failed == 0))

@@ -154,9 +154,11 @@ static void test_real_clip(const void *element)
         "appsink name=sink sync=false max-buffers=1", NULL);
     NEEDS_GPU();
 
-    if (!g_file_test(REAL_CLIP, G_FILE_TEST_EXISTS))
+    if (!g_file_test(REAL_CLIP, G_FILE_TEST_EXISTS)) {
         g_test_skip("Debian's forensics-samples-files is not installed");
-    if (g_test_failed() || !has_cudaupload_or_skip())
+        return;
+    }
+    if (!has_cudaupload_or_skip())
         return;
     g_autoptr(GstElement) decoder = gst_object_ref_sink(gst_parse_launch(description, NULL));
     g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(decoder), "sink");
@@ -309,9 +311,10 @@ int main(int argc, char **argv)
     g_test_add_func("/cuda/system-memory/detection-matches-the-cpu", test_detection);
     g_test_add_func("/cuda/system-memory/wide-model-matches-the-cpu", test_wide_model);
     g_test_add_func("/cuda/system-memory/no-cuda-is-no-fault", test_no_cuda_is_no_fault);
-    add_for_both("/cuda/cuda-memory/matches-the-cpu", test_cuda_memory);
+    add_for_both("/cuda/cuda-memory/made-up/matches-the-cpu", test_cuda_memory);
     add_for_both("/cuda/cuda-memory/real-clip-matches-the-cpu", test_real_clip);
-    g_test_add_func("/cuda/cuda-memory/shared-buffer-is-not-written", test_shared_cuda_memory);
-    g_test_add_func("/cuda/cuda-memory/no-pool-is-offered", test_no_cuda_pool_is_offered);
+    g_test_add_func("/cuda/cuda-memory/made-up/shared-buffer-is-not-written",
+                    test_shared_cuda_memory);
+    g_test_add_func("/cuda/cuda-memory/made-up/no-pool-is-offered", test_no_cuda_pool_is_offered);
     return harness_run();
 }

@@ -4,16 +4,18 @@ cxx = meson.get_compiler('cpp')
 # The sanitizers cannot follow its fibers, and it checks the kernels itself.
 stand_in = {
   'c_args': ['-O2', '-fno-sanitize=all', '-fvisibility=default', '-fno-semantic-interposition', '-U_FORTIFY_SOURCE'],
+  'link_args': ['-fno-sanitize=all', '-Wl,-Bsymbolic-functions'],
   'dependencies': [glib, cuda_headers, math, dependency('dl')],
   'include_directories': root,
 }
 emulated_driver = shared_library('cuda',
   'driver.c', 'graphs.c', 'memory.c', 'modules.c', 'shadow.c', 'streams.c', 'threads.c', 'unsupported.c',
-  soversion: 1, link_args: '-Wl,-Bsymbolic-functions', kwargs: stand_in)
+  soversion: 1, kwargs: stand_in)
 emulator_parts = [emulated_driver, shared_library('nvcuvid', 'unsupported.c', soversion: 1, kwargs: stand_in)]
 if have_cudnn
-  emulator_parts += shared_library('cudnn', 'cudnn.c', soversion: 9, link_with: emulated_driver, link_args: '-Wl,--default-symver',
-    kwargs: stand_in + {'c_args': [stand_in['c_args'], '-O3', reassociate]})
+  emulator_parts += shared_library('cudnn', 'cudnn.c', soversion: 9, link_with: emulated_driver,
+    kwargs: stand_in + {'c_args': [stand_in['c_args'], '-O3', reassociate],
+                        'link_args': [stand_in['link_args'], '-Wl,--default-symver']})
 endif
 
 planted_fatbin = custom_target(input: 'planted.cu', output: 'planted.fatbin', depfile: 'planted.d', command: nvcc_command)
@@ -32,7 +34,7 @@ foreach name, source : cuda_sources + {'planted': ['../tests/emulator/planted.cu
       '-fno-sanitize=all', '-fsanitize=thread,alignment,bounds,unreachable', '-fno-sanitize-recover=all',
       '--param=tsan-instrument-func-entry-exit=0',
     ],
-    link_args: '-fsanitize=alignment', link_with: emulated_driver, dependencies: cuda_headers,
+    link_args: ['-fno-sanitize=all', '-fsanitize=alignment'], link_with: emulated_driver, dependencies: cuda_headers,
     include_directories: root, override_options: 'cpp_std=c++17')
 endforeach
 
@@ -40,7 +42,7 @@ endforeach
 emulated_env = programs_env
 emulated_env.prepend('LD_LIBRARY_PATH', meson.current_build_dir())
 emulated_env.set('GST_REGISTRY', meson.current_build_dir() / 'registry.bin')
-emulated_env.set('REGRADE_EMULATED', '1')
+emulated_env.set('REGRADE_NEEDS_GPU', '1')
 emulated = {
   'suite': 'emulated', 'protocol': 'tap', 'env': emulated_env, 'timeout': 900, 'priority': 1,
   'depends': [plugin, cuda_modules, emulator_parts],

@@ -10,6 +10,13 @@ test_the_cuda_example_agrees_with_the_cpu() {
   "$example"
 }
 
+test_only_one_module_needs_cudnn() {
+  readelf -d "$REGRADE_MODULE_PATH"/libregrade{,-cuda,-train-cuda}.so >needs
+  grep libcuda.so.1 needs
+  grep libcudnn needs && false
+  true
+}
+
 test_a_photo_starts_no_gpu() {
   photo in.jpg -s 4000x3000
   REGRADE_EMULATOR_TRACE=1 regrade enhance in.jpg auto.jpg 2>calls

@@ -16,6 +16,7 @@ UNSUPPORTED(cuCtxSetLimit)
 UNSUPPORTED(cuDeviceCanAccessPeer)
 UNSUPPORTED(cuDeviceGetUuid)
 UNSUPPORTED(cuGLGetDevices_v2)
+UNSUPPORTED(cuGetExportTable) /* NVRTC calls it without checking that it is there */
 UNSUPPORTED(cuGraphicsGLRegisterBuffer)
 UNSUPPORTED(cuGraphicsGLRegisterImage)
 UNSUPPORTED(cuGraphicsMapResources)

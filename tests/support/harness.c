@@ -302,7 +302,7 @@ void harness_flush(GstHarness *harness)
 
 void skip_for_want_of_gpu(const char *reason)
 {
-    if (g_getenv("REGRADE_EMULATED"))
+    if (g_getenv("REGRADE_NEEDS_GPU"))
         g_test_fail_printf("%s", reason);
     else
         g_test_skip(reason);

@@ -65,7 +65,7 @@ extern const char *const all_colorimetries[COLORIMETRIES];
 /* Every format in the elements' caps, ending in NULL. */
 extern const char *const all_formats[];
 
-/* Skips the test; or fails it if REGRADE_EMULATED is set, as the emulator lacks nothing. */
+/* Skips the test; or fails it if REGRADE_NEEDS_GPU is set. */
 void skip_for_want_of_gpu(const char *reason);
 
 /* Skips the test likewise if GStreamer's CUDA elements are not there. */
