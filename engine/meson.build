@@ -11,7 +11,7 @@ models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
 core_deps = [glib, json, kernels, onednn, dependency('dl')]
 core_library = static_library('core',
   'cpu_backend.c', 'cpu_network.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'graph.c', 'input.c', 'load.c', 'model.c',
-  'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'stream.c', 'workers.c', models_stamp,
+  'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'settings.c', 'stream.c', 'workers.c', models_stamp,
   'papers/backend.c', 'papers/cair.c', 'papers/cpu_runner.c', 'papers/deeplpf.c', 'papers/design.c',
   'papers/layers.c', 'papers/plan.c',
   link_whole: static_library('fit', 'papers/fit.c', c_args: reassociate, dependencies: core_deps, pic: true),
@@ -24,7 +24,7 @@ library = shared_library('regrade', link_whole: core_library, dependencies: core
   version: meson.project_version(), install: true, build_rpath: '$ORIGIN', install_rpath: '$ORIGIN')
 regrade = declare_dependency(link_with: library, dependencies: glib, include_directories: '.')
 install_headers('regrade.h')
-import('pkgconfig').generate(name: 'regrade', libraries: [library], requires: 'glib-2.0',
+import('pkgconfig').generate(name: 'regrade', libraries: [library], requires: 'gobject-2.0',
   description: 'Fixes the colour of video with small neural networks')
 
 cuda_modules = []

@@ -10,7 +10,7 @@
  * thread at a time. Pixels always belong to the caller. */
 #pragma once
 
-#include <glib.h>
+#include <glib-object.h>
 
 G_BEGIN_DECLS
 
@@ -270,6 +270,51 @@ REGRADE_API gboolean regrade_cuda_is_installed(void);
  * and the GPU and its driver are new enough. `model` may be NULL, and `device` -1 for any. Starts
  * no GPU, so the GPU and the driver are judged only once the process has called cuInit(). */
 REGRADE_API gboolean regrade_cuda_can_run(const RegradeModel *model, int device);
+
+/* Properties: what a front end lets its user set, by name */
+
+/* Start from REGRADE_CONFIG_DEFAULT. */
+typedef struct {
+    RegradeTask task;
+    const char *model, *grade_file; /* paths, or NULL */
+    RegradeOptions options;
+    RegradeSettings settings;
+} RegradeConfig;
+
+#define REGRADE_CONFIG_DEFAULT                                                                     \
+    {                                                                                              \
+        .options.device = -1, .settings = REGRADE_SETTINGS_DEFAULT                                 \
+    }
+
+typedef enum {
+    REGRADE_TYPE_BOOLEAN,
+    REGRADE_TYPE_INT,
+    REGRADE_TYPE_UINT,
+    REGRADE_TYPE_DOUBLE,
+    REGRADE_TYPE_ENUM,
+    REGRADE_TYPE_NAME, /* a string */
+    REGRADE_TYPE_PATH, /* a string; store an empty one as NULL */
+} RegradeType;
+
+typedef enum {
+    REGRADE_CHANGE_BEFORE_START,
+    REGRADE_CHANGE_LIVE,        /* between any two frames */
+    REGRADE_CHANGE_EVERY_FRAME, /* likewise, and is meant to be animated */
+} RegradeChange;
+
+typedef struct {
+    const char *name, *label, *blurb;
+    RegradeType type;
+    glong offset; /* of its member in a RegradeConfig */
+    guint tasks;  /* has the bit 1 << task for each task that it applies to */
+    RegradeChange change;
+    double minimum, maximum;   /* of a number */
+    const GEnumValue *choices; /* of an enum, ending in zeros */
+    const char *unset;         /* the name that NULL stands for, if there is one */
+} RegradeProperty;
+
+/* Ends in a row whose name is NULL. */
+REGRADE_API const RegradeProperty *regrade_properties(void);
 
 /* Pinned host memory, which the GPU copies several times faster */
 

@@ -1,0 +1,82 @@
+/* The table that gives the elements their properties and the command its options.
+ *
+ * A new setting is a member of RegradeSettings and a row here. Its default is that of the member,
+ * in REGRADE_SETTINGS_DEFAULT. */
+#include "regrade.h"
+
+#define MEMBER(kind, member) REGRADE_TYPE_##kind, offsetof(RegradeConfig, member)
+#define ENHANCE (1U << REGRADE_TASK_ENHANCE)
+#define UNFILTER (1U << REGRADE_TASK_UNFILTER)
+#define BOTH (ENHANCE | UNFILTER)
+
+static const GEnumValue backends[] = {
+    {REGRADE_BACKEND_AUTO,
+     "CUDA for CUDA memory, frames larger than 1440p and the papers' networks, else the CPU",
+     "auto"},
+    {REGRADE_BACKEND_CPU, "The CPU", "cpu"},
+    {REGRADE_BACKEND_CUDA, "An NVIDIA GPU", "cuda"},
+    {0},
+};
+
+static const GEnumValue modes[] = {
+    {REGRADE_MODE_GRADE, "A thumbnail, from which comes a smoothed grade", "grade"},
+    {REGRADE_MODE_FULL, "The whole frame; for the papers' networks only", "full"},
+    {0},
+};
+
+static const GEnumValue views[] = {
+    {REGRADE_VIEW_OUTPUT, "The result", "output"},
+    {REGRADE_VIEW_SPLIT, "The input on the left, the result on the right", "split"},
+    {REGRADE_VIEW_HEATMAP, "Red where local filters brighten, blue where they darken", "heatmap"},
+    {0},
+};
+
+static const RegradeProperty properties[] = {
+    {"backend", "Back end", "Where the work is done", MEMBER(ENUM, options.backend), BOTH,
+     REGRADE_CHANGE_BEFORE_START, .choices = backends},
+    {"device", "Device", "The CUDA device to use; -1 follows the pipeline",
+     MEMBER(INT, options.device), BOTH, REGRADE_CHANGE_BEFORE_START, -1, G_MAXINT},
+    {"model", "Model", "The path of a model file; unset for the built-in model",
+     MEMBER(PATH, model), BOTH, REGRADE_CHANGE_LIVE},
+    {"mode", "Mode", "What the network runs on", MEMBER(ENUM, settings.mode), BOTH,
+     REGRADE_CHANGE_LIVE, .choices = modes},
+    {"grade-file", "Grade file", "The path of a saved grade, to apply in place of the network's",
+     MEMBER(PATH, grade_file), BOTH, REGRADE_CHANGE_LIVE},
+    {"strength", "Strength",
+     "How much of the correction to apply; 0 passes frames through untouched",
+     MEMBER(DOUBLE, settings.strength), BOTH, REGRADE_CHANGE_EVERY_FRAME, 0, 1},
+    {"smoothing", "Smoothing",
+     "Seconds for the correction to adapt within a scene; 0 treats each frame alone",
+     MEMBER(DOUBLE, settings.smoothing), BOTH, REGRADE_CHANGE_LIVE, 0, 3600},
+    {"interval", "Interval",
+     "Run the network every so many frames, and at cuts; 0 for five times a second",
+     MEMBER(UINT, settings.interval), BOTH, REGRADE_CHANGE_LIVE, 0, G_MAXINT},
+    {"hold", "Hold", "Keep the present correction, whatever the picture does",
+     MEMBER(BOOLEAN, settings.hold), BOTH, REGRADE_CHANGE_EVERY_FRAME},
+    {"threads", "Threads",
+     "The most threads to use, the streaming thread included; 0 goes by the frame size",
+     MEMBER(UINT, settings.threads), BOTH, REGRADE_CHANGE_LIVE, 0, G_MAXINT},
+    {"view", "View", "What to show", MEMBER(ENUM, settings.view), BOTH, REGRADE_CHANGE_LIVE,
+     .choices = views},
+
+    {"max-gain", "Maximum gain", "How many times brighter the picture may get, on average",
+     MEMBER(DOUBLE, settings.max_gain), ENHANCE, REGRADE_CHANGE_LIVE, 1, 64},
+
+    {"look", "Look", "The look to undo, in any letter case; auto detects it",
+     MEMBER(NAME, settings.look), UNFILTER, REGRADE_CHANGE_LIVE, .unset = "auto"},
+    {"look-hint", "Look hint",
+     "A look, or none, to assume at the start and after a seek, until the frames say otherwise",
+     MEMBER(NAME, settings.look_hint), UNFILTER, REGRADE_CHANGE_LIVE},
+    {"tlsc", "TLSC",
+     "For the paper's networks: attend to local means, as its authors do, not to the whole frame's",
+     MEMBER(BOOLEAN, settings.tlsc), UNFILTER, REGRADE_CHANGE_LIVE},
+    {"self-ensemble", "Self-ensemble",
+     "For the paper's networks: average over eight turns and mirrorings, at eight times the cost",
+     MEMBER(BOOLEAN, settings.self_ensemble), UNFILTER, REGRADE_CHANGE_LIVE},
+    {0},
+};
+
+const RegradeProperty *regrade_properties(void)
+{
+    return properties;
+}
