@@ -13,7 +13,7 @@ works() {
   local libraries
   libraries=$(dirname "$(find "$1" -name libregrade.so)")
   export PATH=$1/bin:/usr/bin:/bin GST_REGISTRY=$scratch/registry.bin
-  ldd "$1/bin/regrade" | grep -cF "=> $1/" | grep -x 2
+  ldd "$1/bin/regrade" | grep -cF "=> $1/" | grep -x 1
   talkie in.mp4
   regrade enhance in.mp4 out.mp4
   intact in.mp4 out.mp4

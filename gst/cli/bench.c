@@ -1,7 +1,8 @@
-/* regrade bench: the time that the elements take per frame, with no codec around them. */
+/* regrade bench: the time that each task takes per frame, with no codec around them. */
 #include "commands.h"
 #include "error.h"
 #include "filter.h"
+#include "options.h"
 
 enum { ROUNDS = 3, RATE = 30 };
 
@@ -36,14 +37,13 @@ static AVFrame *dim_picture(int width, int height)
 }
 
 /* Frames with no look pass through, which would flatter unfilter, so it is told of one. */
-static gboolean name_a_look(GstStructure *properties, GError **error)
+static gboolean name_a_look(RegradeConfig *config, GError **error)
 {
-    g_autoptr(RegradeModel) model = regrade_model_load(
-        REGRADE_TASK_UNFILTER, gst_structure_get_string(properties, "model"), error);
+    g_autoptr(RegradeModel) model = regrade_model_load(config->task, config->model, error);
     const char *const *looks = model ? regrade_model_looks(model) : NULL;
 
-    if (looks && looks[0] && !gst_structure_has_field(properties, "look"))
-        gst_structure_set(properties, "look", G_TYPE_STRING, looks[0], NULL);
+    if (looks && !config->settings.look)
+        config->settings.look = g_intern_string(looks[0]);
     return model != NULL;
 }
 
@@ -51,19 +51,20 @@ static gboolean name_a_look(GstStructure *properties, GError **error)
 static gboolean time_frame(Filter *filter, const AVFrame *picture, double *milliseconds,
                            GError **error)
 {
-    GstClockTime time = 0;
+    gint64 time = 0;
 
     *milliseconds = G_MAXDOUBLE;
     for (int round = 0; round < ROUNDS; round++) {
-        const GstClockTime start = gst_util_get_timestamp();
-        for (int i = 0; i < frames; i++, time += GST_SECOND / RATE) {
+        const gint64 start = g_get_monotonic_time();
+        for (int i = 0; i < frames; i++, time += SECOND / RATE) {
             g_autoptr(AVFrame) graded = filter_process(filter, picture, time, error);
             if (!graded)
                 return FALSE;
             if (graded->data[0] == picture->data[0])
                 return FAIL("With these options frames pass through, so there is nothing to time");
         }
-        const double spent = (double)(gst_util_get_timestamp() - start) / GST_MSECOND / frames;
+        const double spent =
+            (double)(g_get_monotonic_time() - start) / G_TIME_SPAN_MILLISECOND / frames;
         *milliseconds = MIN(*milliseconds, spent);
     }
     return TRUE;
@@ -86,16 +87,16 @@ static void print_row(RegradeTask task, const char *backend, const AVFrame *pict
                picture->width, picture->height, milliseconds, 1000 / milliseconds);
 }
 
-static gboolean time_sizes(RegradeTask task, const GstStructure *properties, GError **error)
+static gboolean time_sizes(const RegradeConfig *config, GError **error)
 {
     for (gsize i = 0; i < G_N_ELEMENTS(sizes); i++) {
         g_autoptr(AVFrame) picture = dim_picture(sizes[i][0], sizes[i][1]);
         g_autoptr(Findings) findings = findings_new();
-        g_autoptr(Filter) filter = filter_new(task, properties, REGRADE_UPRIGHT, findings, error);
+        g_autoptr(Filter) filter = filter_new(config, REGRADE_UPRIGHT, findings, error);
         double milliseconds = 0;
         if (!filter || !time_frame(filter, picture, &milliseconds, error))
             return FALSE;
-        print_row(task, findings->backend, picture, milliseconds);
+        print_row(config->task, findings->backend, picture, milliseconds);
     }
     return TRUE;
 }
@@ -104,22 +105,23 @@ gboolean command_bench(int argc, char **argv, GError **error)
 {
     const Syntax syntax = {"", 0, "Times both elements on this machine, on NV12 frames in memory.",
                            entries, ALL_TASKS};
-    g_autoptr(GstStructure) properties = options_parse(&syntax, argc, argv, error);
     RegradeTask only = REGRADE_TASK_ENHANCE;
+    Options options;
 
-    if (!properties || (task_name && !task_from_name(task_name, &only, error)))
+    if (!options_parse(&options, &syntax, argc, argv, error) ||
+        (task_name && !task_from_name(task_name, &only, error)))
         return FALSE;
     if (frames < 1)
         return FAIL_USAGE("--frames takes 1 or more");
-    if (!task_name && gst_structure_has_field(properties, "model"))
+    if (!task_name && options.configs[only].model)
         return FAIL_USAGE("--model needs --task");
     if (!as_json)
         printf("| Task     | Back end | Size      | ms/frame | Frames/s |\n"
                "|----------|----------|-----------|---------:|---------:|\n");
     for (RegradeTask task = 0; (int)task < TASK_COUNT; task++)
         if ((!task_name || task == only) &&
-            ((task == REGRADE_TASK_UNFILTER && !name_a_look(properties, error)) ||
-             !time_sizes(task, properties, error)))
+            ((task == REGRADE_TASK_UNFILTER && !name_a_look(&options.configs[task], error)) ||
+             !time_sizes(&options.configs[task], error)))
             return FALSE;
     return TRUE;
 }

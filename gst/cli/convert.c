@@ -2,6 +2,7 @@
 #include "commands.h"
 #include "error.h"
 #include "filter.h"
+#include "options.h"
 #include "photo.h"
 #include "video.h"
 
@@ -33,9 +34,9 @@ static const GOptionEntry entries[] = {
 static gboolean convert_photo(const Job *job, GError **error)
 {
     g_autoptr(Photo) photo = photo_load(job->input, error);
-    g_autoptr(AVFrame) graded = photo ? filter_still(job->task, job->properties, photo->orientation,
-                                                     job->findings, photo->picture, error)
-                                      : NULL;
+    g_autoptr(AVFrame) graded =
+        photo ? filter_still(&job->config, photo->orientation, job->findings, photo->picture, error)
+              : NULL;
 
     return graded && photo_save(photo, graded, job->output, error);
 }
@@ -90,7 +91,7 @@ static Outcome convert_file(const char *input, const char *path)
         return conclude(result, input, FAILED, error);
 
     g_autofree char *looks = findings_describe_looks(findings);
-    if (job.task == REGRADE_TASK_UNFILTER)
+    if (job.config.task == REGRADE_TASK_UNFILTER)
         json_object_set_array_member(result, "looks", json_array_ref(findings->looks));
     if (!as_json) {
         say("Wrote %s%s%s", path, *looks ? "; look: " : "", looks);
@@ -196,19 +197,21 @@ gboolean command_convert(int argc, char **argv, GError **error)
         "Mends exposure, colour and uneven light in a video, a photo or a folder of them.",
         "Takes Instagram-style filters back off a video, a photo or a folder of them.",
     };
+    RegradeTask task;
+    Options options;
 
-    if (!task_from_name(argv[0], &common.task, error))
+    if (!task_from_name(argv[0], &task, error))
         return FALSE;
-    const Syntax syntax = {"IN OUT", 2, summaries[common.task], entries, 1U << common.task};
-    g_autoptr(GstStructure) properties = options_parse(&syntax, argc, argv, error);
-    if (!properties)
+    const Syntax syntax = {"IN OUT", 2, summaries[task], entries, 1U << task};
+    if (!options_parse(&options, &syntax, argc, argv, error))
         return FALSE;
     if (common.encoder.options && !common.encoder.name)
         return FAIL_USAGE("--encoder-options needs --encoder, as each has its own");
 
-    /* A bad model, grade or look is reported once, and not for every file. */
-    g_autoptr(Filter) trial = filter_new(common.task, properties, REGRADE_UPRIGHT, NULL, error);
-    common.properties = properties;
+    /* A bad model, grade or look is reported once, and not for every file. That needs no GPU. */
+    RegradeConfig on_cpu = common.config = options.configs[task];
+    on_cpu.options.backend = REGRADE_BACKEND_CPU;
+    g_autoptr(Filter) trial = filter_new(&on_cpu, REGRADE_UPRIGHT, NULL, error);
     return trial &&
            (g_file_test(argv[1], G_FILE_TEST_IS_DIR) ? convert_folder(argv[1], argv[2], error)
                                                      : convert_file(argv[1], argv[2]) == DONE);

@@ -3,6 +3,7 @@
 #include "error.h"
 #include "filter.h"
 #include "metrics.h"
+#include "options.h"
 #include "photo.h"
 
 static const char *const metric_names[METRIC_COUNT] = {"psnr", "ssim", "ms-ssim", "delta-e"};
@@ -62,9 +63,9 @@ static Photo *load(const char *path, GError **error)
     return photo;
 }
 
-/* `properties` is NULL to score the photo as it is. */
-static gboolean score(const char *path, const char *target_path, RegradeTask task,
-                      const GstStructure *properties, double scores[METRIC_COUNT], GError **error)
+/* `config` is NULL to score the photo as it is. */
+static gboolean score(const char *path, const char *target_path, const RegradeConfig *config,
+                      double scores[METRIC_COUNT], GError **error)
 {
     g_autoptr(Photo) photo = load(path, error);
     g_autoptr(Photo) target = photo ? load(target_path, error) : NULL;
@@ -79,8 +80,7 @@ static gboolean score(const char *path, const char *target_path, RegradeTask tas
         return FAIL("%s and %s have different orientations in their EXIF", path, target_path);
 
     g_autoptr(AVFrame) result =
-        properties ? filter_still(task, properties, photo->orientation, NULL, a, error)
-                   : av_frame_clone(a);
+        config ? filter_still(config, photo->orientation, NULL, a, error) : av_frame_clone(a);
     if (result)
         metrics_measure(result, b, scores);
     return result != NULL;
@@ -97,8 +97,8 @@ static void add_row(JsonObject *row, const char *name, const double scores[METRI
         printf(" %s\n", name);
 }
 
-static gboolean score_all(GTree *photos, GTree *targets, RegradeTask task,
-                          const GstStructure *properties, GError **error)
+static gboolean score_all(GTree *photos, GTree *targets, const RegradeConfig *config,
+                          GError **error)
 {
     g_autoptr(JsonObject) report = json_object_new();
     JsonArray *pairs = json_array_new();
@@ -113,8 +113,7 @@ static gboolean score_all(GTree *photos, GTree *targets, RegradeTask task,
         const char *stem = g_tree_node_key(node);
         JsonObject *pair = json_append_object(pairs);
         double scores[METRIC_COUNT];
-        if (!score(g_tree_node_value(node), g_tree_lookup(targets, stem), task, properties, scores,
-                   error))
+        if (!score(g_tree_node_value(node), g_tree_lookup(targets, stem), config, scores, error))
             return FALSE;
         json_set_text(pair, "name", stem);
         add_row(pair, stem, scores);
@@ -133,17 +132,18 @@ gboolean command_eval(int argc, char **argv, GError **error)
         "PHOTOS TARGETS", 2,
         "Scores each photo in one folder against the one of that name in another.", entries,
         ALL_TASKS};
-    g_autoptr(GstStructure) properties = options_parse(&syntax, argc, argv, error);
     RegradeTask task = REGRADE_TASK_ENHANCE;
+    Options options;
 
-    if (!properties || (task_name && !task_from_name(task_name, &task, error)))
+    if (!options_parse(&options, &syntax, argc, argv, error) ||
+        (task_name && !task_from_name(task_name, &task, error)))
         return FALSE;
-    if (!task_name && gst_structure_n_fields(properties))
-        return FAIL_USAGE("--%s needs --task", gst_structure_nth_field_name(properties, 0));
+    if (!task_name && options.first_given)
+        return FAIL_USAGE("--%s needs --task", options.first_given);
 
     g_autoptr(GTree) photos = photos_by_stem(argv[1], error);
     g_autoptr(GTree) targets = photos ? photos_by_stem(argv[2], error) : NULL;
     return targets && all_have_partners(photos, targets, argv[2], error) &&
            all_have_partners(targets, photos, argv[1], error) &&
-           score_all(photos, targets, task, task_name ? properties : NULL, error);
+           score_all(photos, targets, task_name ? &options.configs[task] : NULL, error);
 }

@@ -1,118 +1,53 @@
 #include "filter.h"
 
 #include "error.h"
-#include "report.h"
+#include "pool.h"
 
 struct Filter {
-    GstElement *element;
-    GstBus *bus;
-    GstPad *feed, *drain;
-    GstVideoInfo info; /* of the caps that were last sent */
-    GstBuffer *result;
-    struct SwsContext *scaler;
+    RegradeStream *stream;
+    RegradeTask task;
     RegradeOrientation orientation;
     Findings *findings;
+    struct SwsContext *scaler;
+    Pool pool;
 };
 
-static GstFlowReturn take_result(GstPad *pad, G_GNUC_UNUSED GstObject *parent, GstBuffer *buffer)
+/* Ends an error of libregrade's with a full stop, as the elements do. */
+static void *fail_in_library(const GError *cause, GError **error)
 {
-    Filter *filter = gst_pad_get_element_private(pad);
-
-    filter->result = buffer;
-    return GST_FLOW_OK;
+    (void)FAIL("%s.", cause->message);
+    return NULL;
 }
 
-static gboolean take_event(G_GNUC_UNUSED GstPad *pad, G_GNUC_UNUSED GstObject *parent,
-                           GstEvent *event)
+static RegradeStream *open_stream(const RegradeConfig *config, GError **error)
 {
-    gst_event_unref(event);
-    return TRUE;
+    g_autoptr(RegradeModel) model = regrade_model_load(config->task, config->model, error);
+    RegradeGrade grade;
+
+    if (!model || (config->grade_file && !regrade_grade_load(&grade, config->grade_file, error)))
+        return NULL;
+    g_autoptr(RegradeStream) stream = regrade_stream_new(model, &config->options, error);
+    return stream && regrade_stream_configure(stream, &config->settings, error) &&
+                   regrade_stream_set_grade(stream, config->grade_file ? &grade : NULL, error)
+               ? g_steal_pointer(&stream)
+               : NULL;
 }
 
-static gboolean read_bus(const Filter *filter, GError **error)
+Filter *filter_new(const RegradeConfig *config, RegradeOrientation orientation, Findings *findings,
+                   GError **error)
 {
-    for (;;) {
-        g_autoptr(GstMessage) message = gst_bus_pop(filter->bus);
-        g_autoptr(GError) cause = NULL;
+    g_autoptr(GError) cause = NULL;
+    const Filter filter = {open_stream(config, &cause), config->task, orientation, findings};
 
-        if (!message)
-            return TRUE;
-        if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
-            gst_message_parse_error(message, &cause, NULL);
-            return FAIL("%s", cause->message);
-        }
-        if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_WARNING) {
-            gst_message_parse_warning(message, &cause, NULL);
-            say("regrade: %s", cause->message);
-        } else if (gst_message_has_name(message, "regrade")) {
-            findings_add(filter->findings, gst_message_get_structure(message));
-        }
-    }
-}
-
-Filter *filter_new(RegradeTask task, const GstStructure *properties, RegradeOrientation orientation,
-                   Findings *findings, GError **error)
-{
-    g_autoptr(Filter) filter = g_new0(Filter, 1);
-
-    filter->orientation = orientation;
-    filter->findings = findings;
-    filter->element = element_for(task, properties);
-    g_object_set(filter->element, "post-messages", findings != NULL, NULL);
-    filter->bus = gst_bus_new();
-    filter->feed = gst_object_ref_sink(gst_pad_new("feed", GST_PAD_SRC));
-    filter->drain = gst_object_ref_sink(gst_pad_new("drain", GST_PAD_SINK));
-    gst_element_set_bus(filter->element, filter->bus);
-    gst_pad_set_element_private(filter->drain, filter);
-    gst_pad_set_chain_function(filter->drain, take_result);
-    gst_pad_set_event_function(filter->drain, take_event);
-    gst_pad_link(filter->feed, filter->element->sinkpads->data);
-    gst_pad_link(filter->element->srcpads->data, filter->drain);
-    gst_pad_set_active(filter->feed, TRUE);
-    gst_pad_set_active(filter->drain, TRUE);
-    gst_element_set_state(filter->element, GST_STATE_PLAYING);
-    return read_bus(filter, error) ? g_steal_pointer(&filter) : NULL;
+    return filter.stream ? g_memdup2(&filter, sizeof filter) : fail_in_library(cause, error);
 }
 
 void filter_free(Filter *filter)
 {
-    gst_element_set_state(filter->element, GST_STATE_NULL);
-    gst_bus_set_flushing(filter->bus, TRUE);
-    gst_object_unref(filter->element);
-    gst_object_unref(filter->bus);
-    gst_object_unref(filter->feed);
-    gst_object_unref(filter->drain);
+    av_buffer_pool_uninit(&filter->pool.buffers);
     sws_freeContext(filter->scaler);
+    regrade_stream_free(filter->stream);
     g_free(filter);
-}
-
-static void announce(Filter *filter, const GstVideoInfo *info)
-{
-    static const char *const orientation_tags[] = {
-        [REGRADE_UPRIGHT] = "rotate-0",
-        [REGRADE_TURN_90] = "rotate-90",
-        [REGRADE_TURN_180] = "rotate-180",
-        [REGRADE_TURN_270] = "rotate-270",
-        [REGRADE_FLIP_HORIZONTAL] = "flip-rotate-0",
-        [REGRADE_FLIP_VERTICAL] = "flip-rotate-180",
-        [REGRADE_FLIP_DIAGONAL] = "flip-rotate-270",
-        [REGRADE_FLIP_ANTIDIAGONAL] = "flip-rotate-90",
-    };
-    g_autoptr(GstCaps) caps = gst_video_info_to_caps(info);
-    const gboolean first = !filter->info.finfo;
-    GstSegment segment;
-
-    if (first)
-        gst_pad_push_event(filter->feed, gst_event_new_stream_start("regrade"));
-    gst_pad_push_event(filter->feed, gst_event_new_caps(caps));
-    filter->info = *info;
-    if (first) {
-        gst_segment_init(&segment, GST_FORMAT_TIME);
-        gst_pad_push_event(filter->feed, gst_event_new_segment(&segment));
-        gst_pad_push_event(filter->feed, gst_event_new_tag(gst_tag_list_new(
-                                             GST_TAG_IMAGE_ORIENTATION,
-                                             orientation_tags[filter->orientation], NULL)));
-    }
 }
 
 static gboolean is_supported(const AVFrame *picture, GError **error)
@@ -125,7 +60,26 @@ static gboolean is_supported(const AVFrame *picture, GError **error)
                 picture->height, REGRADE_MAX_SIDE);
 }
 
-AVFrame *filter_process(Filter *filter, const AVFrame *picture, GstClockTime time, GError **error)
+/* Never renders in place, as the decoder may still predict from the picture. */
+static AVFrame *grade(Filter *filter, const AVFrame *picture, gint64 time, GError **error)
+{
+    const RegradeFrame in = picture_describe(picture, filter->orientation);
+    RegradeReport report;
+
+    if (!regrade_stream_analyse(filter->stream, &in, time, &report, error))
+        return NULL;
+    g_autoptr(AVFrame) graded = report.changes_frame
+                                    ? pool_picture_like(&filter->pool, filter->stream, picture)
+                                    : av_frame_clone(picture);
+    const RegradeFrame out = picture_describe(graded, filter->orientation);
+    if (report.changes_frame && !regrade_stream_render(filter->stream, &in, &out, error))
+        return NULL;
+    if (filter->findings)
+        findings_add(filter->findings, filter->task, filter->stream, &report, time);
+    return g_steal_pointer(&graded);
+}
+
+AVFrame *filter_process(Filter *filter, const AVFrame *picture, gint64 time, GError **error)
 {
     if (!keep_going(error) || !is_supported(picture, error))
         return NULL;
@@ -135,31 +89,23 @@ AVFrame *filter_process(Filter *filter, const AVFrame *picture, GstClockTime tim
     if (!working)
         return NULL;
 
-    const GstVideoInfo info = picture_info(working);
-    GstBuffer *buffer = picture_to_buffer(working, &info);
-    GST_BUFFER_PTS(buffer) = time;
-    if (!filter->info.finfo || !gst_video_info_is_equal(&info, &filter->info))
-        announce(filter, &info);
-
-    const GstFlowReturn flow = gst_pad_push(filter->feed, buffer);
-    g_autoptr(GstBuffer) result = g_steal_pointer(&filter->result);
-    return read_bus(filter, error) &&
-                   (result || FAIL("The element refused a frame (%s)", gst_flow_get_name(flow)))
-               ? picture_from_buffer(result, &info, working)
-               : NULL;
+    g_autoptr(GError) cause = NULL;
+    AVFrame *graded = grade(filter, working, time, &cause);
+    g_autoptr(GError) warning = regrade_stream_take_warning(filter->stream);
+    if (warning)
+        say("regrade: %s. Carrying on with the CPU.", warning->message);
+    return graded ? graded : fail_in_library(cause, error);
 }
 
-AVFrame *filter_still(RegradeTask task, const GstStructure *properties,
-                      RegradeOrientation orientation, Findings *findings, const AVFrame *picture,
-                      GError **error)
+AVFrame *filter_still(const RegradeConfig *config, RegradeOrientation orientation,
+                      Findings *findings, const AVFrame *picture, GError **error)
 {
-    g_autoptr(GstStructure) alone = gst_structure_copy(properties);
+    RegradeConfig still = *config;
 
-    gst_structure_set(alone, "smoothing", G_TYPE_DOUBLE, 0.0, NULL);
-    /* Starting a GPU takes far longer than the CPU needs for one frame's grade. */
-    if (!gst_structure_has_field(alone, "mode") ||
-        g_value_get_enum(gst_structure_get_value(alone, "mode")) != REGRADE_MODE_FULL)
-        gst_structure_remove_field(alone, "backend");
-    g_autoptr(Filter) filter = filter_new(task, alone, orientation, findings, error);
+    still.settings.smoothing = 0;
+    /* Starting a GPU takes longer than the CPU needs to grade one picture. */
+    if (still.settings.mode != REGRADE_MODE_FULL)
+        still.options.backend = REGRADE_BACKEND_CPU;
+    g_autoptr(Filter) filter = filter_new(&still, orientation, findings, error);
     return filter ? filter_process(filter, picture, 0, error) : NULL;
 }

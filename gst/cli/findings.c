@@ -19,44 +19,37 @@ void findings_free(Findings *findings)
     g_free(findings);
 }
 
-static void read_bytes(const GstStructure *message, const char *name, void *to, gsize size)
-{
-    g_autoptr(GBytes) bytes = NULL;
-
-    if (gst_structure_get(message, name, G_TYPE_BYTES, &bytes, NULL))
-        memcpy(to, g_bytes_get_data(bytes, NULL), MIN(size, g_bytes_get_size(bytes)));
-}
-
 /* Each stretch of one look keeps the confidence that it ended with. */
-static void note_look(JsonArray *looks, double seconds, const char *look, double confidence)
+static void note_look(Findings *findings, double seconds, const RegradeReport *report)
 {
-    const guint count = json_array_get_length(looks);
-    JsonObject *stretch = count ? json_array_get_object_element(looks, count - 1) : NULL;
+    JsonArray *looks = findings->looks;
+    const gboolean changed = g_strcmp0(findings->look, report->look) != 0;
+    JsonObject *stretch =
+        changed ? json_append_object(looks)
+                : json_array_get_object_element(looks, json_array_get_length(looks) - 1);
 
-    if (!stretch || !g_str_equal(json_object_get_string_member(stretch, "look"), look)) {
-        stretch = json_append_object(looks);
+    if (changed) {
+        findings->look = g_intern_string(report->look);
         json_set_number(stretch, "time", seconds);
-        json_set_text(stretch, "look", look);
+        json_set_text(stretch, "look", report->look);
     }
-    json_set_number(stretch, "confidence", confidence);
+    json_set_number(stretch, "confidence", report->confidence);
 }
 
-void findings_add(Findings *findings, const GstStructure *message)
+void findings_add(Findings *findings, RegradeTask task, RegradeStream *stream,
+                  const RegradeReport *report, gint64 time)
 {
-    const char *look = gst_structure_get_string(message, "look");
-    GstClockTime time = 0;
-    double cut = 0, confidence = 0;
+    const double seconds = (double)time / SECOND;
 
-    gst_structure_get_clock_time(message, "timestamp", &time);
-    gst_structure_get_double(message, "cut", &cut);
-    gst_structure_get_double(message, "confidence", &confidence);
-    read_bytes(message, "grade", &findings->grade, sizeof findings->grade);
-    read_bytes(message, "filters", &findings->filters, sizeof findings->filters);
-    findings->backend = g_intern_string(gst_structure_get_string(message, "backend"));
-    if (cut >= CLEAR_CUT)
-        json_array_add_double_element(findings->cuts, (double)time / GST_SECOND);
-    if (look)
-        note_look(findings->looks, (double)time / GST_SECOND, look, confidence);
+    if (report->cut >= CLEAR_CUT)
+        json_array_add_double_element(findings->cuts, seconds);
+    /* If the GPU fails here it fails on the next frame too, and that reports it. */
+    if (!report->predicted || !regrade_stream_get_grade(stream, &findings->grade, NULL) ||
+        !regrade_stream_get_filters(stream, &findings->filters, NULL))
+        return;
+    findings->backend = report->backend == REGRADE_BACKEND_CUDA ? "cuda" : "cpu";
+    if (task == REGRADE_TASK_UNFILTER)
+        note_look(findings, seconds, report);
 }
 
 char *findings_describe_looks(const Findings *findings)

@@ -1,22 +1,29 @@
-/* What an element's messages say about a clip. */
+/* What a stream's reports say about a clip. */
 #pragma once
 
 #include "report.h"
 
-#include <gst/gst.h>
 #include <regrade.h>
 
+#define SECOND G_GINT64_CONSTANT(1000000000) /* in the nanoseconds that time frames */
+
 typedef struct {
-    JsonArray *looks;   /* objects with "time", "look" and "confidence", one for each change */
-    JsonArray *cuts;    /* seconds */
-    RegradeGrade grade; /* the latest */
+    JsonArray *looks; /* objects with "time", "look" and "confidence", one for each change */
+    JsonArray *cuts;  /* seconds */
+
+    /* As of the latest prediction. */
+    const char *look; /* interned; NULL for enhance */
+    RegradeGrade grade;
     RegradeFilters filters;
     const char *backend; /* "cpu" or "cuda"; "-" until the network has run */
 } Findings;
 
 Findings *findings_new(void);
 void findings_free(Findings *findings);
-void findings_add(Findings *findings, const GstStructure *message);
+
+/* Notes the report on the frame at `time`, which `stream` has just analysed. */
+void findings_add(Findings *findings, RegradeTask task, RegradeStream *stream,
+                  const RegradeReport *report, gint64 time);
 
 /* As in "nashville (98%), then none (91%) from 12.4 s". */
 char *findings_describe_looks(const Findings *findings);

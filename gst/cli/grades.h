@@ -3,8 +3,6 @@
 
 #include "picture.h"
 
-#include <regrade.h>
-
 /* Applies a grade to an RGBA64LE picture, or with REGRADE_VIEW_HEATMAP shows its field. */
 gboolean grade_apply(const RegradeGrade *grade, double strength, RegradeView view, AVFrame *picture,
                      GError **error);

@@ -2,7 +2,9 @@
 #include "commands.h"
 #include "error.h"
 #include "figure.h"
+#include "filter.h"
 #include "grades.h"
+#include "options.h"
 #include "photo.h"
 #include "reader.h"
 #include "sample.h"
@@ -29,8 +31,8 @@ static const GOptionEntry entries[] = {
 };
 
 typedef struct {
-    RegradeTask task;
-    GstStructure *properties;
+    RegradeConfig config; /* of the task whose grade is shown */
+    RegradeConfig survey; /* finds the looks, and leaves the pixels alone */
     Output *outputs[SAVED_COUNT];
 
     Findings *clip, *scenes; /* the looks and the cuts of the whole input */
@@ -45,7 +47,6 @@ static void inspection_clear(Inspection *self)
 {
     for (int i = 0; i < SAVED_COUNT; i++)
         g_clear_pointer(&self->outputs[i], output_free);
-    gst_clear_structure(&self->properties);
     findings_free(self->clip);
     findings_free(self->scenes);
     findings_free(self->still);
@@ -54,21 +55,28 @@ static void inspection_clear(Inspection *self)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Inspection, inspection_clear)
 
-/* The properties of the element that finds looks, and leaves the pixels alone. */
-static GstStructure *survey_properties(const Inspection *self)
+static RegradeConfig survey_config(const Options *options, RegradeTask shown)
 {
-    GstStructure *properties = gst_structure_copy(self->properties);
+    RegradeConfig config = options->configs[REGRADE_TASK_UNFILTER];
 
-    gst_structure_remove_field(properties, "grade-file");
-    if (self->task != REGRADE_TASK_UNFILTER)
-        gst_structure_remove_field(properties, "model");
-    gst_structure_set(properties, "strength", G_TYPE_DOUBLE, 0.0, NULL);
-    return properties;
+    config.settings.strength = 0;
+    config.grade_file = NULL;
+    if (shown != REGRADE_TASK_UNFILTER)
+        config.model = NULL;
+    return config;
+}
+
+/* A stream that holds its grade or is told the look reports no cuts, so they get their own. */
+static Filter *cut_finder_new(RegradeOrientation orientation, Findings *findings, GError **error)
+{
+    RegradeConfig config = REGRADE_CONFIG_DEFAULT;
+
+    config.settings.strength = 0;
+    return filter_new(&config, orientation, findings, error);
 }
 
 static gboolean survey_photo(Inspection *self, const char *path, GError **error)
 {
-    g_autoptr(GstStructure) properties = survey_properties(self);
     g_autoptr(Photo) photo = photo_load(path, error);
 
     if (!photo)
@@ -76,44 +84,37 @@ static gboolean survey_photo(Inspection *self, const char *path, GError **error)
     self->frames = 1;
     self->orientation = photo->orientation;
     self->before = av_frame_clone(photo->picture);
-    g_autoptr(AVFrame) seen = filter_still(REGRADE_TASK_UNFILTER, properties, self->orientation,
-                                           self->clip, self->before, error);
+    g_autoptr(AVFrame) seen =
+        filter_still(&self->survey, self->orientation, self->clip, self->before, error);
     return seen != NULL;
 }
 
 static gboolean survey_video(Inspection *self, const char *path, GError **error)
 {
-    g_autoptr(GstStructure) plain = survey_properties(self);
-    g_autoptr(GstStructure) properties = sample_clip(REGRADE_TASK_UNFILTER, plain, path, error);
-    g_autoptr(Reader) reader = properties ? reader_open(path, error) : NULL;
-    g_autoptr(Filter) filter = reader ? filter_new(REGRADE_TASK_UNFILTER, properties,
-                                                   reader->orientation, self->clip, error)
-                                      : NULL;
-    /* An element that holds its grade or is told the look reports no cuts, so they get their own.
-     */
-    g_autoptr(GstStructure) watching =
-        gst_structure_new("properties", "strength", G_TYPE_DOUBLE, 0.0, NULL);
-    g_autoptr(Filter) watcher = filter ? filter_new(REGRADE_TASK_ENHANCE, watching,
-                                                    reader->orientation, self->scenes, error)
-                                       : NULL;
+    g_autoptr(Reader) reader =
+        sample_clip(&self->survey, path, error) ? reader_open(path, error) : NULL;
+    g_autoptr(Filter) filter =
+        reader ? filter_new(&self->survey, reader->orientation, self->clip, error) : NULL;
+    g_autoptr(Filter) cut_finder =
+        filter ? cut_finder_new(reader->orientation, self->scenes, error) : NULL;
     Progress progress = progress_start(path);
 
-    while (watcher) {
+    while (cut_finder) {
         g_autoptr(AVFrame) picture = NULL;
         if (!reader_next(reader, &picture, error))
             break;
         if (!picture)
             return self->before || FAIL("There is no frame at %g s; the last is at %g s", at,
-                                        (double)reader->time / GST_SECOND);
+                                        (double)reader->time / SECOND);
 
         g_autoptr(AVFrame) seen = filter_process(filter, picture, reader->time, error);
-        g_autoptr(AVFrame) watched =
-            seen ? filter_process(watcher, seen, reader->time, error) : NULL;
-        if (!watched)
+        g_autoptr(AVFrame) compared =
+            seen ? filter_process(cut_finder, seen, reader->time, error) : NULL;
+        if (!compared)
             break;
-        if (!self->before && (double)reader->time / GST_SECOND >= at) {
+        if (!self->before && (double)reader->time / SECOND >= at) {
             self->before = g_steal_pointer(&picture);
-            self->time = (double)reader->time / GST_SECOND;
+            self->time = (double)reader->time / SECOND;
             self->orientation = reader->orientation;
             self->still->grade = self->clip->grade;
         }
@@ -126,12 +127,11 @@ static gboolean survey_video(Inspection *self, const char *path, GError **error)
 /* A clip's look is known from many frames, so its grade is the one that the survey had reached. */
 static gboolean grade_still(Inspection *self, const char *path, GError **error)
 {
-    const char *file = gst_structure_get_string(self->properties, "grade-file");
+    const char *file = self->config.grade_file;
 
-    if (self->task == REGRADE_TASK_UNFILTER && !file && !is_photo(path))
+    if (self->config.task == REGRADE_TASK_UNFILTER && !file && !is_photo(path))
         return TRUE;
-    self->after = filter_still(self->task, self->properties, self->orientation, self->still,
-                               self->before, error);
+    self->after = filter_still(&self->config, self->orientation, self->still, self->before, error);
     return self->after && (!file || regrade_grade_load(&self->still->grade, file, error));
 }
 
@@ -150,9 +150,8 @@ static GBytes *draw(Inspection *self, double strength, GError **error)
 
 static GBytes *contents(Inspection *self, Saved which, GError **error)
 {
-    double strength = 1;
+    const double strength = self->config.settings.strength;
 
-    gst_structure_get_double(self->properties, "strength", &strength);
     if (which == SAVED_PICTURE)
         return draw(self, strength, error);
     char *text = which == SAVED_CUBE ? grade_to_cube(&self->still->grade, strength, error)
@@ -181,7 +180,7 @@ static void print(const Inspection *self, const char *path)
     json_object_set_array_member(report, "looks", json_array_ref(self->clip->looks));
     json_object_set_array_member(report, "cuts", json_array_ref(self->scenes->cuts));
     json_set_number(report, "time", self->time);
-    if (self->task == REGRADE_TASK_ENHANCE)
+    if (self->config.task == REGRADE_TASK_ENHANCE)
         json_object_set_member(report, "filters",
                                json_object_dup_member(json_node_get_object(grade), "filters"));
     json_print(report, TRUE);
@@ -192,17 +191,20 @@ gboolean command_inspect(int argc, char **argv, GError **error)
     const Syntax syntax = {
         "IN", 1, "Prints the looks, the cuts and the filters of a video or a photo as JSON.",
         entries, ALL_TASKS};
-    g_auto(Inspection) self = {.properties = options_parse(&syntax, argc, argv, error),
-                               .clip = findings_new(),
-                               .scenes = findings_new(),
-                               .still = findings_new()};
+    g_auto(Inspection)
+        self = {.clip = findings_new(), .scenes = findings_new(), .still = findings_new()};
+    RegradeTask task = REGRADE_TASK_ENHANCE;
+    Options options;
 
-    if (!self.properties || (task_name && !task_from_name(task_name, &self.task, error)))
+    if (!options_parse(&options, &syntax, argc, argv, error) ||
+        (task_name && !task_from_name(task_name, &task, error)))
         return FALSE;
-    if (gst_structure_has_field(self.properties, "mode"))
+    if (options.mode_given)
         return FAIL_USAGE("inspect shows a grade, so it takes no --mode");
     if (paths[SAVED_PICTURE] && !has_extension(paths[SAVED_PICTURE], (const char *[]){"png", NULL}))
         return FAIL_USAGE("--picture writes a PNG, so its name must end in .png");
+    self.config = options.configs[task];
+    self.survey = survey_config(&options, task);
     for (int i = 0; i < SAVED_COUNT; i++)
         if (paths[i] && !(self.outputs[i] = output_new(paths[i], argv[1], force, error)))
             return FALSE;

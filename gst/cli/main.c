@@ -1,4 +1,4 @@
-/* regrade: the elements for people with a file to fix.
+/* regrade: libregrade for people with a file to fix.
  *
  * FFmpeg's libraries read and write video, and libvips photos, because GStreamer's muxers and
  * encoders lose edit lists, chapters, timecode, EXIF and profiles. */
@@ -7,13 +7,10 @@
 #include "libav.h"
 #include "report.h"
 
-#include <gst/gst.h>
 #include <locale.h>
 #include <signal.h>
 
 enum { EXIT_USAGE = 2 };
-
-GST_PLUGIN_STATIC_DECLARE(regrade);
 
 static const struct {
     const char *name;
@@ -46,10 +43,6 @@ static gboolean run(int argc, char **argv, GError **error)
         if (g_str_equal(argv[0], commands[i].name)) {
             g_autofree char *name = g_strconcat("regrade ", argv[0], NULL);
             g_set_prgname(name);
-            /* The plugin is linked in, and no other is needed. */
-            g_setenv("GST_REGISTRY_DISABLE", "yes", TRUE);
-            gst_init(NULL, NULL);
-            GST_PLUGIN_STATIC_REGISTER(regrade);
             return commands[i].run(argc, argv, error);
         }
     }

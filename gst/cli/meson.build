@@ -10,10 +10,10 @@ endforeach
 cli = executable('regrade',
   'bench.c', 'container.c', 'convert.c', 'encoder.c', 'error.c', 'eval.c', 'figure.c', 'files.c', 'filter.c',
   'findings.c', 'grades.c', 'inspect.c', 'libav.c', 'main.c', 'metrics.c', 'options.c', 'photo.c', 'picture.c',
-  'reader.c', 'report.c', 'sample.c', 'track.c', 'video.c',
+  'pool.c', 'reader.c', 'report.c', 'sample.c', 'track.c', 'video.c',
   c_args: '-DVERSION="@0@"'.format(meson.project_version()),
-  dependencies: [cli_deps, gstreamer, json, math, regrade], link_with: plugin,
-  install: true, install_rpath: libdir_rpath + ':' + libdir_rpath / 'gstreamer-1.0')
+  dependencies: [cli_deps, json, math, regrade],
+  install: true, install_rpath: libdir_rpath)
 
 if not is_disabler(cli)
   install_man('regrade.1')

@@ -3,7 +3,7 @@
 #include "error.h"
 
 const char *const task_names[TASK_COUNT] = {"enhance", "unfilter"};
-static const char *const element_names[TASK_COUNT] = {"lpfenhance", "cairunfilter"};
+static const RegradeConfig defaults = REGRADE_CONFIG_DEFAULT;
 
 gboolean task_from_name(const char *name, RegradeTask *task, GError **error)
 {
@@ -13,122 +13,139 @@ gboolean task_from_name(const char *name, RegradeTask *task, GError **error)
     return FAIL_USAGE("--task takes enhance or unfilter, not \"%s\"", name);
 }
 
-GstElement *element_for(RegradeTask task, const GstStructure *properties)
+/* A switch that is on by default gets an option that turns it off. */
+static gboolean is_negated(const RegradeProperty *property)
 {
-    GstElement *element = gst_object_ref_sink(gst_element_factory_make(element_names[task], NULL));
-
-    for (int i = 0; properties && i < gst_structure_n_fields(properties); i++) {
-        const char *name = gst_structure_nth_field_name(properties, (guint)i);
-        if (g_object_class_find_property(G_OBJECT_GET_CLASS(element), name))
-            g_object_set_property(G_OBJECT(element), name,
-                                  gst_structure_get_value(properties, name));
-    }
-    return element;
+    return property->type == REGRADE_TYPE_BOOLEAN &&
+           G_STRUCT_MEMBER(gboolean, &defaults, property->offset);
 }
 
-typedef struct {
-    GHashTable *specs; /* by the name of the option */
-    GStringChunk *texts;
-    GstStructure *properties;
-} Parser;
-
 /* What a property takes, as in "0..1" or "auto|cpu|cuda". */
-static char *describe_values(const GParamSpec *spec)
+static char *describe_values(const RegradeProperty *property)
 {
-    if (G_IS_PARAM_SPEC_DOUBLE(spec))
-        return g_strdup_printf("%g..%g", G_PARAM_SPEC_DOUBLE(spec)->minimum,
-                               G_PARAM_SPEC_DOUBLE(spec)->maximum);
-    if (G_IS_PARAM_SPEC_STRING(spec))
-        return g_strdup(g_str_has_prefix(spec->name, "look") ? "NAME" : "FILE");
-    if (!G_IS_PARAM_SPEC_ENUM(spec))
+    if (property->type == REGRADE_TYPE_DOUBLE)
+        return g_strdup_printf("%g..%g", property->minimum, property->maximum);
+    if (property->type == REGRADE_TYPE_NAME || property->type == REGRADE_TYPE_PATH)
+        return g_strdup(property->type == REGRADE_TYPE_NAME ? "NAME" : "FILE");
+    if (property->type != REGRADE_TYPE_ENUM)
         return g_strdup("N");
 
     GString *nicks = g_string_new(NULL);
-    for (const GEnumValue *value = G_PARAM_SPEC_ENUM(spec)->enum_class->values; value->value_nick;
-         value++)
-        g_string_append_printf(nicks, "%s%s", nicks->len ? "|" : "", value->value_nick);
+    for (const GEnumValue *choice = property->choices; choice->value_nick; choice++)
+        g_string_append_printf(nicks, "%s%s", nicks->len ? "|" : "", choice->value_nick);
     return g_string_free(nicks, FALSE);
 }
+
+/* The blurb, and the default where that is a number or a choice. */
+static char *describe_option(const RegradeProperty *property)
+{
+    const void *usual = G_STRUCT_MEMBER_P(&defaults, property->offset);
+
+    if (property->type == REGRADE_TYPE_DOUBLE)
+        return g_strdup_printf("%s (%g)", property->blurb, *(const double *)usual);
+    if (property->type == REGRADE_TYPE_INT || property->type == REGRADE_TYPE_UINT)
+        return g_strdup_printf("%s (%d)", property->blurb, *(const int *)usual);
+    if (property->type == REGRADE_TYPE_ENUM)
+        return g_strdup_printf("%s (%s)", property->blurb,
+                               property->choices[*(const int *)usual].value_nick);
+    return g_strconcat(is_negated(property) ? "Turn off: " : "", property->blurb, NULL);
+}
+
+/* Stores the value that `text` spells. False if it spells none that the property takes. */
+static gboolean parse_value(const RegradeProperty *property, const char *text, void *member)
+{
+    char *end = NULL;
+    double number = 0;
+
+    switch (property->type) {
+    case REGRADE_TYPE_BOOLEAN:
+        *(gboolean *)member = !is_negated(property);
+        return TRUE;
+    case REGRADE_TYPE_NAME:
+    case REGRADE_TYPE_PATH:
+        *(const char **)member =
+            *text || property->type == REGRADE_TYPE_NAME ? g_intern_string(text) : NULL;
+        return TRUE;
+    case REGRADE_TYPE_ENUM:
+        for (const GEnumValue *choice = property->choices; choice->value_nick; choice++) {
+            if (g_str_equal(text, choice->value_nick)) {
+                *(int *)member = choice->value;
+                return TRUE;
+            }
+        }
+        return FALSE;
+    case REGRADE_TYPE_DOUBLE:
+        *(double *)member = number = g_ascii_strtod(text, &end);
+        break;
+    case REGRADE_TYPE_INT:
+    case REGRADE_TYPE_UINT:
+        number = (double)g_ascii_strtoll(text, &end, 0);
+        *(int *)member = (int)CLAMP(number, property->minimum, property->maximum);
+        break;
+    }
+    return *text && !*end && number >= property->minimum && number <= property->maximum;
+}
+
+typedef struct {
+    GHashTable *properties; /* by the name of the option */
+    Options *options;
+} Parser;
 
 static gboolean take_option(const char *option, const char *text, void *data, GError **error)
 {
     const Parser *parser = data;
-    GParamSpec *spec = g_hash_table_lookup(parser->specs, option + strlen("--"));
-    g_auto(GValue) value = G_VALUE_INIT;
+    const RegradeProperty *property =
+        g_hash_table_lookup(parser->properties, option + strlen("--"));
+    g_autofree char *values = describe_values(property);
+    Options *options = parser->options;
 
-    g_value_init(&value, spec->value_type);
-    if (G_IS_PARAM_SPEC_BOOLEAN(spec)) {
-        g_value_set_boolean(&value, !G_PARAM_SPEC_BOOLEAN(spec)->default_value);
-    } else if (G_IS_PARAM_SPEC_STRING(spec)) {
-        g_value_set_string(&value, text);
-    } else if (!*text || !gst_value_deserialize(&value, text) ||
-               g_param_value_validate(spec, &value)) {
-        g_autofree char *values = describe_values(spec);
-        return FAIL_USAGE("%s takes %s, not \"%s\"", option,
-                          g_str_equal(values, "N") ? "a whole number in its range" : values, text);
-    }
-    gst_structure_set_value(parser->properties, spec->name, &value);
+    for (int task = 0; task < TASK_COUNT; task++)
+        if (property->tasks & 1U << task &&
+            !parse_value(property, text,
+                         G_STRUCT_MEMBER_P(&options->configs[task], property->offset)))
+            return FAIL_USAGE("%s takes %s, not \"%s\"", option,
+                              g_str_equal(values, "N") ? "a whole number in its range" : values,
+                              text);
+    if (!options->first_given)
+        options->first_given = property->name;
+    options->mode_given |= g_str_equal(property->name, "mode");
     return TRUE;
 }
 
-/* A switch that is on by default gets an option that turns it off. */
-static void add_option(GOptionGroup *group, const Parser *parser, GParamSpec *spec)
+static void add_option(GOptionGroup *group, const Parser *parser, const RegradeProperty *property)
 {
-    const gboolean is_switch = G_IS_PARAM_SPEC_BOOLEAN(spec);
-    const gboolean is_on = is_switch && G_PARAM_SPEC_BOOLEAN(spec)->default_value;
-    g_autofree char *name = g_strconcat(is_on ? "no-" : "", spec->name, NULL);
-    g_autofree char *values = describe_values(spec);
-    g_autofree char *usual = is_switch || G_IS_PARAM_SPEC_STRING(spec) ? NULL
-                             : G_IS_PARAM_SPEC_DOUBLE(spec)
-                                 ? g_strdup_printf("%g", G_PARAM_SPEC_DOUBLE(spec)->default_value)
-                                 : gst_value_serialize(g_param_spec_get_default_value(spec));
-    g_autofree char *help =
-        usual ? g_strdup_printf("%s (%s)", g_param_spec_get_blurb(spec), usual)
-              : g_strconcat(is_on ? "Turn off: " : "", g_param_spec_get_blurb(spec), NULL);
+    const gboolean is_switch = property->type == REGRADE_TYPE_BOOLEAN;
+    g_autofree char *name = g_strconcat(is_negated(property) ? "no-" : "", property->name, NULL);
+    g_autofree char *values = describe_values(property), *help = describe_option(property);
     const GOptionEntry entries[] = {
-        {g_string_chunk_insert(parser->texts, name), 0,
-         is_switch ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME, G_OPTION_ARG_CALLBACK,
-         take_option, g_string_chunk_insert(parser->texts, help),
-         is_switch ? NULL : g_string_chunk_insert(parser->texts, values)},
+        {g_intern_string(name), 0, is_switch ? G_OPTION_FLAG_NO_ARG : G_OPTION_FLAG_FILENAME,
+         G_OPTION_ARG_CALLBACK, take_option, g_intern_string(help),
+         is_switch ? NULL : g_intern_string(values)},
         G_OPTION_ENTRY_NULL,
     };
 
-    if (g_hash_table_insert(parser->specs, (char *)entries[0].long_name, spec))
-        g_option_group_add_entries(group, entries);
+    g_hash_table_insert(parser->properties, (char *)entries[0].long_name, (void *)property);
+    g_option_group_add_entries(group, entries);
 }
 
-static void add_properties(GOptionGroup *group, const Parser *parser, RegradeTask task)
+gboolean options_parse(Options *options, const Syntax *syntax, int argc, char **argv,
+                       GError **error)
 {
-    g_autoptr(GstElement) element = element_for(task, NULL);
-    guint count = 0;
-    g_autofree GParamSpec **specs =
-        g_object_class_list_properties(G_OBJECT_GET_CLASS(element), &count);
-
-    /* Those of GStreamer's base classes mean nothing here, and the messages are the command's. */
-    for (guint i = 0; i < count; i++)
-        if (specs[i]->flags & G_PARAM_WRITABLE &&
-            !g_type_is_a(g_type_from_name("GstBaseTransform"), specs[i]->owner_type) &&
-            !g_str_equal(specs[i]->name, "post-messages"))
-            add_option(group, parser, specs[i]);
-}
-
-GstStructure *options_parse(const Syntax *syntax, int argc, char **argv, GError **error)
-{
-    g_autoptr(GHashTable) specs = g_hash_table_new(g_str_hash, g_str_equal);
-    g_autoptr(GStringChunk) texts = g_string_chunk_new(1024);
-    g_autoptr(GstStructure) properties = gst_structure_new_empty("properties");
+    g_autoptr(GHashTable) properties = g_hash_table_new(g_str_hash, g_str_equal);
     g_autoptr(GOptionContext) context = g_option_context_new(syntax->operands);
-    Parser parser = {specs, texts, properties};
+    Parser parser = {properties, options};
     GOptionGroup *group = g_option_group_new("", "", "", &parser, NULL);
 
+    *options = (Options){{defaults, defaults}};
+    options->configs[REGRADE_TASK_UNFILTER].task = REGRADE_TASK_UNFILTER;
     g_option_group_add_entries(group, syntax->entries);
-    for (int task = 0; task < TASK_COUNT; task++)
-        if (syntax->tasks & 1U << task)
-            add_properties(group, &parser, (RegradeTask)task);
+    for (const RegradeProperty *property = regrade_properties(); property->name; property++)
+        if (property->tasks & syntax->tasks)
+            add_option(group, &parser, property);
     g_option_context_set_main_group(context, group);
     g_option_context_set_summary(context, syntax->summary);
     if (!g_option_context_parse(context, &argc, &argv, error))
-        return NULL;
+        return FALSE;
 
     /* GLib leaves the "--" in place if something like an option follows it. */
     for (int i = 1; i < argc; i++) {
@@ -137,8 +154,6 @@ GstStructure *options_parse(const Syntax *syntax, int argc, char **argv, GError 
             break;
         }
     }
-    if (argc - 1 == syntax->operand_count)
-        return g_steal_pointer(&properties);
-    (void)FAIL_USAGE("Usage: %s [OPTION...] %s", g_get_prgname(), syntax->operands);
-    return NULL;
+    return argc - 1 == syntax->operand_count ||
+           FAIL_USAGE("Usage: %s [OPTION...] %s", g_get_prgname(), syntax->operands);
 }

@@ -1,7 +1,6 @@
-/* The command line. The elements' options are made from their properties. */
+/* The command line. The options that the elements share come from regrade_properties(). */
 #pragma once
 
-#include <gst/gst.h>
 #include <regrade.h>
 
 /* Indexed by RegradeTask. */
@@ -10,16 +9,21 @@ extern const char *const task_names[TASK_COUNT];
 
 gboolean task_from_name(const char *name, RegradeTask *task, GError **error);
 
-/* A new element for a task, with these of its properties set; `properties` may be NULL. */
-GstElement *element_for(RegradeTask task, const GstStructure *properties);
-
 typedef struct {
     const char *operands; /* as the help shows them */
     int operand_count;
     const char *summary;
     const GOptionEntry *entries;
-    guint tasks; /* a bit for each task whose element's properties are options */
+    guint tasks; /* a bit for each task whose properties are options */
 } Syntax;
 
-/* Leaves the command's name and the operands in `argv`. Returns the properties that were set. */
-GstStructure *options_parse(const Syntax *syntax, int argc, char **argv, GError **error);
+typedef struct {
+    /* Each has the options that apply to its task. The strings live as long as the program. */
+    RegradeConfig configs[TASK_COUNT];
+    const char *first_given; /* the name of the first property on the command line, or NULL */
+    gboolean mode_given;
+} Options;
+
+/* Leaves the command's name and the operands in `argv`. */
+gboolean options_parse(Options *options, const Syntax *syntax, int argc, char **argv,
+                       GError **error);

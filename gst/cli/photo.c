@@ -4,6 +4,7 @@
 
 #include <gexiv2/gexiv2.h>
 #include <libavutil/imgutils.h>
+#include <libavutil/intreadwrite.h>
 #include <vips/vips.h>
 
 typedef struct {
@@ -81,7 +82,7 @@ static gboolean is_animated_png(const guint8 *bytes, gsize size)
 {
     if (size < 8 || memcmp(bytes, "\x89PNG", 4) != 0)
         return FALSE;
-    for (gsize chunk = 8; chunk + 8 <= size; chunk += (gsize)GST_READ_UINT32_BE(bytes + chunk) + 12)
+    for (gsize chunk = 8; chunk + 8 <= size; chunk += (gsize)AV_RB32(bytes + chunk) + 12)
         if (!memcmp(bytes + chunk + 4, "acTL", 4))
             return TRUE;
     return FALSE;

@@ -4,8 +4,6 @@
 #include "files.h"
 #include "picture.h"
 
-#include <regrade.h>
-
 /* By the extension. */
 gboolean is_photo(const char *path);
 

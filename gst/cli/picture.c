@@ -8,26 +8,26 @@
 #define IS_INTERLACED(picture) ((picture)->interlaced_frame)
 #endif
 
-enum { ALPHA_PLANE = 3 };
+enum { SD_HEIGHT = 576 }; /* players take taller untagged video for BT.709 */
 
 static const struct {
     enum AVPixelFormat libav;
-    GstVideoFormat gst;
+    RegradeFormat regrade;
 } working_formats[] = {
-    {AV_PIX_FMT_YUV420P, GST_VIDEO_FORMAT_I420},
-    {AV_PIX_FMT_YUV422P, GST_VIDEO_FORMAT_Y42B},
-    {AV_PIX_FMT_YUV444P, GST_VIDEO_FORMAT_Y444},
-    {AV_PIX_FMT_NV12, GST_VIDEO_FORMAT_NV12},
-    {AV_PIX_FMT_YUV420P10LE, GST_VIDEO_FORMAT_I420_10LE},
-    {AV_PIX_FMT_YUV422P10LE, GST_VIDEO_FORMAT_I422_10LE},
-    {AV_PIX_FMT_YUV444P10LE, GST_VIDEO_FORMAT_Y444_10LE},
-    {AV_PIX_FMT_GRAY8, GST_VIDEO_FORMAT_GRAY8},
-    {AV_PIX_FMT_RGB24, GST_VIDEO_FORMAT_RGB},
-    {AV_PIX_FMT_RGBA, GST_VIDEO_FORMAT_RGBA},
-    {AV_PIX_FMT_RGBA64LE, GST_VIDEO_FORMAT_RGBA64_LE},
-    /* The elements never see the alpha of these. */
-    {AV_PIX_FMT_YUVA420P, GST_VIDEO_FORMAT_I420},
-    {AV_PIX_FMT_YUVA444P, GST_VIDEO_FORMAT_Y444},
+    {AV_PIX_FMT_YUV420P, REGRADE_FORMAT_I420},
+    {AV_PIX_FMT_YUV422P, REGRADE_FORMAT_Y42B},
+    {AV_PIX_FMT_YUV444P, REGRADE_FORMAT_Y444},
+    {AV_PIX_FMT_NV12, REGRADE_FORMAT_NV12},
+    {AV_PIX_FMT_YUV420P10LE, REGRADE_FORMAT_I420_10LE},
+    {AV_PIX_FMT_YUV422P10LE, REGRADE_FORMAT_I422_10LE},
+    {AV_PIX_FMT_YUV444P10LE, REGRADE_FORMAT_Y444_10LE},
+    {AV_PIX_FMT_GRAY8, REGRADE_FORMAT_GRAY8},
+    {AV_PIX_FMT_RGB24, REGRADE_FORMAT_RGB},
+    {AV_PIX_FMT_RGBA, REGRADE_FORMAT_RGBA},
+    {AV_PIX_FMT_RGBA64LE, REGRADE_FORMAT_RGBA64_LE},
+    /* libregrade never sees the alpha of these. */
+    {AV_PIX_FMT_YUVA420P, REGRADE_FORMAT_I420},
+    {AV_PIX_FMT_YUVA444P, REGRADE_FORMAT_Y444},
 };
 
 AVFrame *picture_new(enum AVPixelFormat format, int width, int height)
@@ -72,7 +72,7 @@ enum AVColorSpace picture_matrix(const AVFrame *picture)
 {
     if (picture->colorspace != AVCOL_SPC_UNSPECIFIED && picture->colorspace != AVCOL_SPC_RGB)
         return picture->colorspace;
-    return picture->height > 576 ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
+    return picture->height > SD_HEIGHT ? AVCOL_SPC_BT709 : AVCOL_SPC_SMPTE170M;
 }
 
 AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int width, int height,
@@ -111,80 +111,46 @@ AVFrame *picture_to_rgba64(const AVFrame *picture, int width, int height, GError
     return converted;
 }
 
-GstVideoInfo picture_info(const AVFrame *picture)
+static RegradeMatrix matrix_of(enum AVColorSpace space, int height)
 {
-    const GstVideoColorMatrix matrix = gst_video_color_matrix_from_iso(picture->colorspace);
-    GstVideoInfo info = {0};
+    switch (space) {
+    case AVCOL_SPC_BT709:
+        return REGRADE_MATRIX_BT709;
+    case AVCOL_SPC_BT470BG:
+    case AVCOL_SPC_SMPTE170M:
+        return REGRADE_MATRIX_BT601;
+    case AVCOL_SPC_BT2020_NCL:
+    case AVCOL_SPC_BT2020_CL:
+        return REGRADE_MATRIX_BT2020;
+    case AVCOL_SPC_SMPTE240M:
+        return REGRADE_MATRIX_SMPTE240M;
+    case AVCOL_SPC_FCC:
+        return REGRADE_MATRIX_FCC;
+    default:
+        return height > SD_HEIGHT ? REGRADE_MATRIX_BT709 : REGRADE_MATRIX_BT601;
+    }
+}
+
+RegradeFrame picture_describe(const AVFrame *picture, RegradeOrientation orientation)
+{
+    const gboolean is_grey = picture->format == AV_PIX_FMT_GRAY8;
+    const gboolean is_yuv = !is_grey && !picture_is_rgb(picture->format);
+    const gboolean limited = is_yuv ? picture->color_range != AVCOL_RANGE_JPEG
+                                    : is_grey && picture->color_range == AVCOL_RANGE_MPEG;
+    RegradeFrame frame = {
+        .width = picture->width,
+        .height = picture->height,
+        .data = {picture->data[0], picture->data[1], picture->data[2]},
+        .stride = {picture->linesize[0], picture->linesize[1], picture->linesize[2]},
+        .matrix = matrix_of(is_yuv ? picture->colorspace : AVCOL_SPC_UNSPECIFIED, picture->height),
+        .range = limited ? REGRADE_RANGE_LIMITED : REGRADE_RANGE_FULL,
+        .orientation = orientation,
+        /* Two fields of odd height need one more row of 4:2:0 chroma than FFmpeg's frames have. */
+        .interlaced = IS_INTERLACED(picture) && picture->height % 4 != 2,
+    };
 
     for (gsize i = 0; i < G_N_ELEMENTS(working_formats); i++)
         if (working_formats[i].libav == picture->format)
-            gst_video_info_set_interlaced_format(&info, working_formats[i].gst,
-                                                 IS_INTERLACED(picture)
-                                                     ? GST_VIDEO_INTERLACE_MODE_INTERLEAVED
-                                                     : GST_VIDEO_INTERLACE_MODE_PROGRESSIVE,
-                                                 (guint)picture->width, (guint)picture->height);
-    if (GST_VIDEO_INFO_IS_YUV(&info)) {
-        info.colorimetry.range = picture->color_range == AVCOL_RANGE_JPEG
-                                     ? GST_VIDEO_COLOR_RANGE_0_255
-                                     : GST_VIDEO_COLOR_RANGE_16_235;
-        if (matrix > GST_VIDEO_COLOR_MATRIX_RGB)
-            info.colorimetry.matrix = matrix;
-    } else if (GST_VIDEO_INFO_IS_GRAY(&info) && picture->color_range == AVCOL_RANGE_MPEG) {
-        info.colorimetry.range = GST_VIDEO_COLOR_RANGE_16_235;
-    }
-    return info;
-}
-
-GstBuffer *picture_to_buffer(const AVFrame *picture, const GstVideoInfo *info)
-{
-    GstBuffer *buffer = gst_buffer_new();
-    gsize offsets[GST_VIDEO_MAX_PLANES] = {0};
-    int strides[GST_VIDEO_MAX_PLANES] = {0};
-
-    for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(info); plane++) {
-        const gsize size =
-            (gsize)picture->linesize[plane] * (gsize)GST_VIDEO_INFO_COMP_HEIGHT(info, plane);
-        offsets[plane] = gst_buffer_get_size(buffer);
-        strides[plane] = picture->linesize[plane];
-        /* Read-only, as the decoder may still predict from it. */
-        gst_buffer_append_memory(
-            buffer,
-            gst_memory_new_wrapped(GST_MEMORY_FLAG_READONLY, picture->data[plane], size, 0, size,
-                                   av_frame_clone(picture), (GDestroyNotify)libav_free_AVFrame));
-    }
-    gst_buffer_add_video_meta_full(buffer, GST_VIDEO_FRAME_FLAG_NONE, GST_VIDEO_INFO_FORMAT(info),
-                                   (guint)info->width, (guint)info->height,
-                                   GST_VIDEO_INFO_N_PLANES(info), offsets, strides);
-    return buffer;
-}
-
-static void unmap(void *mapped, G_GNUC_UNUSED uint8_t *data)
-{
-    gst_video_frame_unmap(mapped);
-    g_free(mapped);
-}
-
-AVFrame *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info, const AVFrame *like)
-{
-    GstVideoFrame *mapped = g_new(GstVideoFrame, 1);
-    AVFrame *picture = av_frame_alloc();
-
-    if (!gst_video_frame_map(mapped, info, buffer, GST_MAP_READ))
-        g_error("Cannot map a frame in system memory");
-    av_frame_copy_props(picture, like);
-    picture->format = like->format;
-    picture->width = like->width;
-    picture->height = like->height;
-    for (guint plane = 0; plane < GST_VIDEO_INFO_N_PLANES(info); plane++) {
-        picture->data[plane] = mapped->data[plane];
-        picture->linesize[plane] = mapped->info.stride[plane];
-    }
-    picture->buf[0] = av_buffer_create(mapped->map[0].data, mapped->map[0].size, unmap, mapped,
-                                       AV_BUFFER_FLAG_READONLY);
-    if (av_pix_fmt_count_planes(like->format) > ALPHA_PLANE) {
-        picture->data[ALPHA_PLANE] = like->data[ALPHA_PLANE];
-        picture->linesize[ALPHA_PLANE] = like->linesize[ALPHA_PLANE];
-        picture->buf[1] = av_buffer_ref(av_frame_get_plane_buffer((AVFrame *)like, ALPHA_PLANE));
-    }
-    return picture;
+            frame.format = working_formats[i].regrade;
+    return frame;
 }

@@ -1,11 +1,11 @@
-/* Pictures are AVFrames everywhere in the command. This takes them to and from GStreamer without a
- * copy, and from one pixel format to another. */
+/* Pictures are AVFrames everywhere in the command. This describes them to libregrade, and takes
+ * them from one pixel format to another. */
 #pragma once
 
 #include "libav.h"
 
-#include <gst/video/video.h>
 #include <libswscale/swscale.h>
+#include <regrade.h>
 
 AVFrame *picture_new(enum AVPixelFormat format, int width, int height);
 
@@ -17,10 +17,10 @@ static inline guint16 *picture_rgba64(const AVFrame *picture, int x, int y)
 
 gboolean picture_is_rgb(enum AVPixelFormat format);
 
-/* An untagged or RGB picture gets the matrix that players and the elements guess for its size. */
+/* An untagged or RGB picture gets the matrix that players guess for its size. */
 enum AVColorSpace picture_matrix(const AVFrame *picture);
 
-/* Of the formats that the elements take, the one that loses least of this one. */
+/* Of the formats that libregrade takes, the one that loses least of this one. */
 enum AVPixelFormat picture_working_format(enum AVPixelFormat format);
 
 /* FFmpeg spells some full-range formats with a J. This is the plain spelling. */
@@ -32,9 +32,5 @@ AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int 
                          struct SwsContext **cache, GError **error);
 AVFrame *picture_to_rgba64(const AVFrame *picture, int width, int height, GError **error);
 
-/* For pictures in a working format. */
-GstVideoInfo picture_info(const AVFrame *picture);
-GstBuffer *picture_to_buffer(const AVFrame *picture, const GstVideoInfo *info);
-
-/* The buffer's pixels with the properties of `like`. */
-AVFrame *picture_from_buffer(GstBuffer *buffer, const GstVideoInfo *info, const AVFrame *like);
+/* Borrows the pixels of a picture in a working format. */
+RegradeFrame picture_describe(const AVFrame *picture, RegradeOrientation orientation);

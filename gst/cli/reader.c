@@ -80,7 +80,8 @@ double reader_share(const Reader *reader)
     AVIOContext *bytes = reader->file->pb;
 
     if (reader->file->duration > 0)
-        return (double)reader->time / GST_USECOND / (double)reader->file->duration;
+        return (double)av_rescale_q(reader->time, NANOSECONDS, AV_TIME_BASE_Q) /
+               (double)reader->file->duration;
     return bytes ? (double)avio_tell(bytes) / (double)MAX(avio_size(bytes), 1) : 0;
 }
 
@@ -157,7 +158,7 @@ static void stamp(Reader *reader, AVFrame *picture)
     reader->last_pts = picture->pts;
     reader->last_duration =
         duration ? duration : MAX(av_rescale_q(1, av_inv_q(reader->rate), base), 1);
-    reader->time = (GstClockTime)av_rescale_q(picture->pts - reader->first_pts, base, NANOSECONDS);
+    reader->time = av_rescale_q(picture->pts - reader->first_pts, base, NANOSECONDS);
 }
 
 gboolean reader_next(Reader *reader, AVFrame **picture, GError **error)

@@ -3,8 +3,6 @@
 
 #include "picture.h"
 
-#include <regrade.h>
-
 /* Takes a packet of a track other than the video. */
 typedef gboolean PacketSink(AVPacket *packet, void *data, GError **error);
 
@@ -18,7 +16,7 @@ typedef struct {
     void *sink_data;
 
     guint frames;                               /* so far */
-    GstClockTime time;                          /* of the latest, from the first */
+    gint64 time;                                /* of the latest, in nanoseconds from the first */
     int64_t first_pts, last_pts, last_duration; /* in the video's time base */
 
     GHashTable *durations; /* of the packets in the decoder, by timestamp */

@@ -1,7 +1,8 @@
+/* Looks ahead in a clip, so that its look is known from the first frame. */
 #pragma once
 
-#include "filter.h"
+#include <regrade.h>
 
-/* The properties with which to run a video: for unfilter, with the hint that sampling it gives. */
-GstStructure *sample_clip(RegradeTask task, const GstStructure *properties, const char *path,
-                          GError **error);
+/* If the config leaves the look to be detected, sets its hint to the look that the clip opens with.
+ */
+gboolean sample_clip(RegradeConfig *config, const char *path, GError **error);

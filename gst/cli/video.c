@@ -1,7 +1,8 @@
-/* The pictures go through the element and an encoder, and all else goes around them. */
+/* The pictures go through the filter and an encoder, and all else goes around them. */
 #include "video.h"
 
 #include "error.h"
+#include "filter.h"
 #include "sample.h"
 #include "track.h"
 
@@ -186,14 +187,12 @@ gboolean video_convert(const Job *job, GError **error)
         .tracks = g_ptr_array_new_with_free_func((GDestroyNotify)track_free),
         .early = g_ptr_array_new_with_free_func((GDestroyNotify)libav_free_AVPacket),
     };
+    RegradeConfig config = job->config;
 
-    if (!self.container || !(self.reader = reader_open(job->input, error)))
+    if (!self.container || !(self.reader = reader_open(job->input, error)) ||
+        !sample_clip(&config, job->input, error))
         return FALSE;
-    g_autoptr(GstStructure) properties = sample_clip(job->task, job->properties, job->input, error);
-    g_autoptr(Filter) filter =
-        properties
-            ? filter_new(job->task, properties, self.reader->orientation, job->findings, error)
-            : NULL;
+    g_autoptr(Filter) filter = filter_new(&config, self.reader->orientation, job->findings, error);
     if (!filter)
         return FALSE;
     self.reader->sink = take_packet;

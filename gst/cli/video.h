@@ -1,4 +1,4 @@
-/* A video through an element, from file to file. */
+/* A video through libregrade, from file to file. */
 #pragma once
 
 #include "encoder.h"
@@ -6,8 +6,7 @@
 #include "findings.h"
 
 typedef struct {
-    RegradeTask task;
-    const GstStructure *properties;
+    RegradeConfig config;
     EncoderChoice encoder;
     gboolean drop_tracks;
 
