@@ -51,3 +51,4 @@ if have_cuda
 endif
 
 subdir('train')
+subdir('tools/regrade')

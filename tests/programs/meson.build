@@ -1,5 +1,5 @@
 programs_env = test_env
-programs_env.prepend('PATH', meson.project_build_root() / 'gst/cli', meson.project_build_root() / 'engine/train')
+programs_env.prepend('PATH', meson.project_build_root() / 'engine/tools/regrade', meson.project_build_root() / 'engine/train')
 programs_env.prepend('PKG_CONFIG_PATH', meson.project_build_root() / 'meson-uninstalled')
 programs_env.prepend('LD_LIBRARY_PATH', meson.project_build_root() / 'engine')
 

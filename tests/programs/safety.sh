@@ -155,7 +155,7 @@ test_the_manuals_have_every_option() {
   for command in enhance unfilter inspect eval bench; do
     for option in $(regrade $command --help | grep -oP '^ +(-\w, )?\K--[\w-]+'); do
       grep -qF -- "\`$option" "$root/docs/command-line.md" || same "$option" 'in docs/command-line.md'
-      grep -qF -- "${option//-/\\-}" "$root/gst/cli/regrade.1" || same "$option" 'in regrade.1'
+      grep -qF -- "${option//-/\\-}" "$root/engine/tools/regrade/regrade.1" || same "$option" 'in regrade.1'
     done
   done
 }
@@ -166,7 +166,7 @@ test_completion_offers_commands_options_and_values() {
     _regrade
     echo "${COMPREPLY[*]}"
   }
-  source "$root/gst/cli/regrade.bash"
+  source "$root/engine/tools/regrade/regrade.bash"
   same 'enhance eval' "$(offers e)"
   same --max-gain "$(offers enhance --ma)"
   same 'cpu cuda' "$(offers enhance --backend c)"

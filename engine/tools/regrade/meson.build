@@ -8,9 +8,11 @@ foreach name, version : {
 endforeach
 
 cli = executable('regrade',
-  'bench.c', 'container.c', 'convert.c', 'encoder.c', 'error.c', 'eval.c', 'figure.c', 'files.c', 'filter.c',
-  'findings.c', 'grades.c', 'inspect.c', 'libav.c', 'main.c', 'metrics.c', 'options.c', 'photo.c', 'picture.c',
-  'pool.c', 'reader.c', 'report.c', 'sample.c', 'track.c', 'video.c',
+  'error.c', 'files.c', 'filter.c', 'findings.c', 'main.c', 'picture.c', 'pool.c', 'report.c',
+  'commands/bench.c', 'commands/convert.c', 'commands/eval.c', 'commands/figure.c', 'commands/grades.c',
+  'commands/inspect.c', 'commands/options.c', 'photo/metrics.c', 'photo/photo.c',
+  'video/container.c', 'video/encoder.c', 'video/libav.c', 'video/muxer.c', 'video/reader.c', 'video/sample.c',
+  'video/track.c', 'video/video.c',
   c_args: '-DVERSION="@0@"'.format(meson.project_version()),
   dependencies: [cli_deps, json, math, regrade],
   install: true, install_rpath: libdir_rpath)

@@ -2,10 +2,21 @@
  * them from one pixel format to another. */
 #pragma once
 
-#include "libav.h"
-
+#include <libavutil/frame.h>
+#include <libavutil/pixdesc.h>
 #include <libswscale/swscale.h>
 #include <regrade.h>
+
+/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
+#define LIBAV_AUTOPTR(Type, destroy)                                                               \
+    static inline void libav_free_##Type(Type *object)                                             \
+    {                                                                                              \
+        destroy(&object);                                                                          \
+    }                                                                                              \
+    G_DEFINE_AUTOPTR_CLEANUP_FUNC(Type, libav_free_##Type)
+/* NOLINTEND(bugprone-macro-parentheses) */
+
+LIBAV_AUTOPTR(AVFrame, av_frame_free)
 
 AVFrame *picture_new(enum AVPixelFormat format, int width, int height);
 

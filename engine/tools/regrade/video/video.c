@@ -3,6 +3,7 @@
 
 #include "error.h"
 #include "filter.h"
+#include "muxer.h"
 #include "sample.h"
 #include "track.h"
 
@@ -85,16 +86,16 @@ static gboolean start_output(Transcode *self, const AVFrame *first, GError **err
     if (!self->encoder)
         return FALSE;
 
-    self->muxer = container_new_muxer(self->container);
+    self->muxer = muxer_new(self->container->muxer);
     g_ptr_array_set_size(self->tracks, (int)file->nb_streams);
     for (guint i = 0; i < file->nb_streams; i++) {
         const AVStream *from = file->streams[i];
         if (from == self->reader->video)
-            self->video = container_add_encoded(self->muxer, from, self->encoder);
+            self->video = muxer_add_encoded(self->muxer, from, self->encoder);
         else if (!track_is_metadata(file, from) && !add_track(self, from, error))
             return FALSE;
     }
-    container_copy_metadata(self->container, self->muxer, file);
+    muxer_copy_metadata(self->muxer, file);
     if (!libav_check(avio_open(&self->muxer->pb, self->job->output->draft, AVIO_FLAG_WRITE), error,
                      "Cannot write the output") ||
         !libav_check(avformat_write_header(self->muxer, NULL), error, "Cannot write the output"))
@@ -113,7 +114,7 @@ static gboolean encode(Transcode *self, const AVFrame *picture, GError **error)
 
     while (result >= 0 && (result = avcodec_receive_packet(self->encoder, packet)) >= 0) {
         packet->duration = durations_take(self->durations, packet->pts);
-        if (!container_write(self->muxer, self->video, packet, self->encoder->time_base, error))
+        if (!muxer_write(self->muxer, self->video, packet, self->encoder->time_base, error))
             return FALSE;
     }
     return result == AVERROR(EAGAIN) || result == AVERROR_EOF ||

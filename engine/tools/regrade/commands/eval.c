@@ -2,9 +2,9 @@
 #include "commands.h"
 #include "error.h"
 #include "filter.h"
-#include "metrics.h"
 #include "options.h"
-#include "photo.h"
+#include "photo/metrics.h"
+#include "photo/photo.h"
 
 static const char *const metric_names[METRIC_COUNT] = {"psnr", "ssim", "ms-ssim", "delta-e"};
 

@@ -3,8 +3,8 @@
 #include "error.h"
 #include "filter.h"
 #include "options.h"
-#include "photo.h"
-#include "video.h"
+#include "photo/photo.h"
+#include "video/video.h"
 
 #include <errno.h>
 

@@ -5,9 +5,9 @@
 #include "filter.h"
 #include "grades.h"
 #include "options.h"
-#include "photo.h"
-#include "reader.h"
-#include "sample.h"
+#include "photo/photo.h"
+#include "video/reader.h"
+#include "video/sample.h"
 
 typedef enum { SAVED_PICTURE, SAVED_CUBE, SAVED_GRADE, SAVED_COUNT } Saved;
 

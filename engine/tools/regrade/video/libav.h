@@ -1,23 +1,13 @@
 /* FFmpeg's libraries in GLib's manner, and the differences between their versions. */
 #pragma once
 
-#include <glib.h>
+#include "picture.h"
+
 #include <libavcodec/avcodec.h>
 #include <libavformat/avformat.h>
-#include <libavutil/pixdesc.h>
-
-/* NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type */
-#define LIBAV_AUTOPTR(Type, destroy)                                                               \
-    static inline void libav_free_##Type(Type *object)                                             \
-    {                                                                                              \
-        destroy(&object);                                                                          \
-    }                                                                                              \
-    G_DEFINE_AUTOPTR_CLEANUP_FUNC(Type, libav_free_##Type)
-/* NOLINTEND(bugprone-macro-parentheses) */
 
 LIBAV_AUTOPTR(AVCodecContext, avcodec_free_context)
 LIBAV_AUTOPTR(AVDictionary, av_dict_free)
-LIBAV_AUTOPTR(AVFrame, av_frame_free)
 LIBAV_AUTOPTR(AVPacket, av_packet_free)
 
 #define LIBAV_CODEC_PACKAGE "libavcodec-extra on Debian and Ubuntu, libavcodec-freeworld on Fedora"

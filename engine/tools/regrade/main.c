@@ -2,13 +2,14 @@
  *
  * FFmpeg's libraries read and write video, and libvips photos, because GStreamer's muxers and
  * encoders lose edit lists, chapters, timecode, EXIF and profiles. */
-#include "commands.h"
+#include "commands/commands.h"
 #include "error.h"
-#include "libav.h"
 #include "report.h"
 
+#include <libavutil/log.h>
 #include <locale.h>
 #include <signal.h>
+#include <stdio.h>
 
 enum { EXIT_USAGE = 2 };
 

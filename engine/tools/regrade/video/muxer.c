@@ -1,78 +1,16 @@
-#include "container.h"
-
-#include "error.h"
-#include "files.h"
+#include "muxer.h"
 
 #include <libavutil/opt.h>
 
-static const Container containers[] = {
-    {"mp4", "mp4", "aac", "alac", "mov_text", TRUE},
-    {"m4v", "mp4", "aac", "alac", "mov_text", TRUE},
-    {"mov", "mov", "aac", "alac", "mov_text", TRUE},
-    {"mkv", "matroska", "aac", "flac", "ass"},
-    {"webm", "webm", "libopus", NULL, "webvtt"},
-};
-
-const Container *container_for(const char *path, GError **error)
-{
-    for (gsize i = 0; i < G_N_ELEMENTS(containers); i++)
-        if (has_extension(path, (const char *[]){containers[i].extension, NULL}))
-            return &containers[i];
-    (void)FAIL("\"%s\" needs one of the extensions of a video: .mp4, .m4v, .mov, .mkv or .webm",
-               path);
-    return NULL;
-}
-
-AVFormatContext *container_new_muxer(const Container *container)
+AVFormatContext *muxer_new(const char *format)
 {
     AVFormatContext *muxer = NULL;
 
-    if (avformat_alloc_output_context2(&muxer, NULL, container->muxer, NULL) < 0)
-        g_error("libavformat was built without its %s muxer", container->muxer);
+    if (avformat_alloc_output_context2(&muxer, NULL, format, NULL) < 0)
+        g_error("libavformat was built without its %s muxer", format);
     /* Else MP4 drops the description of stereo and spherical video. */
     muxer->strict_std_compliance = FF_COMPLIANCE_UNOFFICIAL;
     return muxer;
-}
-
-gboolean container_takes_codec(const Container *container, enum AVCodecID codec)
-{
-    /* The MOV muxer lists these two, and then refuses them. */
-    if (g_str_equal(container->muxer, "mov") &&
-        (codec == AV_CODEC_ID_VP9 || codec == AV_CODEC_ID_AV1))
-        return FALSE;
-    return avformat_query_codec(av_guess_format(container->muxer, NULL, NULL), codec,
-                                FF_COMPLIANCE_NORMAL) > 0;
-}
-
-/* Muxers' lists of codecs are not the whole truth, so this has one write a header to memory. */
-gboolean container_takes(const Container *container, const AVStream *track)
-{
-    const enum AVMediaType type = track->codecpar->codec_type;
-    uint8_t *header = NULL;
-
-    /* These they accept, and then leave out or garble. */
-    if (type == AVMEDIA_TYPE_ATTACHMENT)
-        return g_str_equal(container->muxer, "matroska");
-    if (type == AVMEDIA_TYPE_DATA || type == AVMEDIA_TYPE_UNKNOWN)
-        return container->is_quicktime && track->codecpar->codec_tag == MKTAG('g', 'p', 'm', 'd');
-    if (track->disposition & AV_DISPOSITION_ATTACHED_PIC && g_str_equal(container->muxer, "mov"))
-        return FALSE;
-    if (container->is_quicktime && !container_takes_codec(container, track->codecpar->codec_id))
-        return FALSE;
-
-    AVFormatContext *muxer = container_new_muxer(container);
-    container_add_copy(muxer, track);
-    const gboolean taken =
-        avio_open_dyn_buf(&muxer->pb) >= 0 && avformat_write_header(muxer, NULL) >= 0;
-    avio_close_dyn_buf(muxer->pb, &header);
-    av_free(header);
-    avformat_free_context(muxer);
-    return taken;
-}
-
-gboolean container_takes_rotation(const Container *container)
-{
-    return container->is_quicktime || avformat_version() >= AV_VERSION_INT(60, 16, 100);
 }
 
 /* Matroska keeps cover art as an attachment, which its demuxer shows as a picture. */
@@ -90,7 +28,7 @@ static void attach(AVStream *track, const AVPacket *picture)
                 AV_DICT_DONT_OVERWRITE);
 }
 
-AVStream *container_add_copy(AVFormatContext *muxer, const AVStream *from)
+AVStream *muxer_add_copy(AVFormatContext *muxer, const AVStream *from)
 {
     AVStream *track = avformat_new_stream(muxer, NULL);
 
@@ -106,8 +44,8 @@ AVStream *container_add_copy(AVFormatContext *muxer, const AVStream *from)
     return track;
 }
 
-AVStream *container_add_encoded(AVFormatContext *muxer, const AVStream *from,
-                                const AVCodecContext *encoder)
+AVStream *muxer_add_encoded(AVFormatContext *muxer, const AVStream *from,
+                            const AVCodecContext *encoder)
 {
     static const char *const stale[] = {"encoder", "BPS", "NUMBER_OF_BYTES", "_STATISTICS_"};
     AVStream *track = avformat_new_stream(muxer, NULL);
@@ -148,8 +86,7 @@ static gboolean has_cover(const AVFormatContext *muxer)
     return FALSE;
 }
 
-void container_copy_metadata(const Container *container, AVFormatContext *muxer,
-                             const AVFormatContext *from)
+void muxer_copy_metadata(AVFormatContext *muxer, const AVFormatContext *from)
 {
     static const char *const stale[] = {"major_brand", "minor_version", "compatible_brands",
                                         "encoder"};
@@ -157,8 +94,9 @@ void container_copy_metadata(const Container *container, AVFormatContext *muxer,
     av_dict_copy(&muxer->metadata, from->metadata, 0);
     for (gsize i = 0; i < G_N_ELEMENTS(stale); i++)
         av_dict_set(&muxer->metadata, stale[i], NULL, 0);
-    /* A table of keys holds any tag, but fewer players read it, and it has no place for a cover. */
-    if (container->is_quicktime && !has_only_classic_tags(muxer->metadata) && !has_cover(muxer))
+    /* In MP4 and MOV a table of keys holds any tag, but fewer players read it, and it has no place
+     * for a cover. Other muxers have no such option, and ignore it. */
+    if (!has_only_classic_tags(muxer->metadata) && !has_cover(muxer))
         av_opt_set(muxer->priv_data, "movflags", "+use_metadata_tags", 0);
 
     muxer->chapters = av_calloc(from->nb_chapters, sizeof *muxer->chapters);
@@ -184,8 +122,8 @@ static int64_t missing_delay(const AVFormatContext *muxer, const AVStream *track
     return av_rescale_q(track->codecpar->initial_padding, (AVRational){1, 48000}, track->time_base);
 }
 
-gboolean container_write(AVFormatContext *muxer, const AVStream *track, AVPacket *packet,
-                         AVRational base, GError **error)
+gboolean muxer_write(AVFormatContext *muxer, const AVStream *track, AVPacket *packet,
+                     AVRational base, GError **error)
 {
     packet->stream_index = track->index;
     av_packet_rescale_ts(packet, base, track->time_base);

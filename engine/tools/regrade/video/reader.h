@@ -1,7 +1,7 @@
 /* The pictures of a video file, in order. A file that is cut short or damaged is an error. */
 #pragma once
 
-#include "picture.h"
+#include "libav.h"
 
 /* Takes a packet of a track other than the video. */
 typedef gboolean PacketSink(AVPacket *packet, void *data, GError **error);

@@ -1,6 +1,7 @@
 #include "track.h"
 
 #include "error.h"
+#include "muxer.h"
 
 #include <libavutil/opt.h>
 #include <libswresample/swresample.h>
@@ -111,9 +112,9 @@ Track *track_new(const Container *container, AVFormatContext *muxer, const AVStr
 
     *track = (Track){.muxer = muxer, .from = from, .last_dts = AV_NOPTS_VALUE};
     if (container_takes(container, from))
-        track->to = container_add_copy(muxer, from);
+        track->to = muxer_add_copy(muxer, from);
     else if (start_conversion(track, container, error))
-        track->to = container_add_encoded(muxer, from, track->encoder);
+        track->to = muxer_add_encoded(muxer, from, track->encoder);
     return track->to ? g_steal_pointer(&track) : NULL;
 }
 
@@ -143,7 +144,7 @@ static gboolean encode_audio(Track *track, const AVFrame *samples, GError **erro
     int result = avcodec_send_frame(track->encoder, samples);
 
     while (result >= 0 && (result = avcodec_receive_packet(track->encoder, packet)) >= 0)
-        if (!container_write(track->muxer, track->to, packet, track->encoder->time_base, error))
+        if (!muxer_write(track->muxer, track->to, packet, track->encoder->time_base, error))
             return FALSE;
     return result == AVERROR(EAGAIN) || result == AVERROR_EOF || check(track, result, error);
 }
@@ -243,7 +244,7 @@ static gboolean convert_subtitle(Track *track, AVPacket *packet, GError **error)
     av_shrink_packet(converted, size);
     converted->pts = converted->dts = packet->pts;
     converted->duration = packet->duration;
-    return container_write(track->muxer, track->to, converted, track->from->time_base, error);
+    return muxer_write(track->muxer, track->to, converted, track->from->time_base, error);
 }
 
 /* Old files have audio packets that share a time, which MP4 forbids. They go a tick apart. */
@@ -262,7 +263,7 @@ static gboolean copy_packet(Track *track, AVPacket *packet, GError **error)
         packet->pts = packet->dts = track->last_dts + 1;
     }
     track->last_dts = packet->dts;
-    return container_write(track->muxer, track->to, packet, base, error);
+    return muxer_write(track->muxer, track->to, packet, base, error);
 }
 
 gboolean track_write(Track *track, AVPacket *packet, GError **error)
