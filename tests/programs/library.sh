@@ -15,6 +15,10 @@ test_the_example_gives_what_the_command_gives() {
   fails 'cut short' ./pipe 320 180 <<<short
 }
 
+test_the_command_needs_no_gstreamer() {
+  same libregrade "$(ldd "$(command -v regrade)" | grep -oE '^\s*lib(gst|regrade)' | xargs)"
+}
+
 test_the_library_exports_its_header_and_no_more() {
   local folder
   folder=$(pkg-config --libs-only-L regrade | awk '{ print substr($1, 3) }')

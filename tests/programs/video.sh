@@ -60,6 +60,14 @@ test_odd_sizes_interlacing_and_wide_pixels_are_kept() {
   same $'4:3\n1\n0' "$(probe out.mp4 v stream=sample_aspect_ratio && probe out.mp4 v frame=interlaced_frame,top_field_first | sed -n 1,2p)"
 }
 
+test_frames_are_scaled_if_the_size_changes_midway() {
+  clip small.264
+  clip large.264 -s 128x96
+  cat small.264 large.264 small.264 >in.264
+  regrade enhance --grade-file "$faded" --encoder ffv1 in.264 out.mkv
+  same '36 96' "$(probe out.mkv v frame=width | uniq -c | xargs)"
+}
+
 test_rotation_is_kept_or_the_job_stops() {
   clip flat.mp4
   ff -display_rotation 90 -i flat.mp4 -c copy in.mp4 || ff -i flat.mp4 -c copy -metadata:s:v rotate=90 in.mp4

@@ -111,38 +111,41 @@ AVFrame *picture_to_rgba64(const AVFrame *picture, int width, int height, GError
     return converted;
 }
 
-static RegradeMatrix matrix_of(enum AVColorSpace space, int height)
+/* For RGB and grey, the matrix only says how much each colour counts towards luma. */
+static RegradeMatrix matrix_of(const AVFrame *picture)
 {
-    switch (space) {
+    if (picture->format == AV_PIX_FMT_GRAY8)
+        return REGRADE_MATRIX_BT601;
+    switch (picture_is_rgb(picture->format) ? AVCOL_SPC_RGB : picture->colorspace) {
     case AVCOL_SPC_BT709:
         return REGRADE_MATRIX_BT709;
     case AVCOL_SPC_BT470BG:
     case AVCOL_SPC_SMPTE170M:
         return REGRADE_MATRIX_BT601;
     case AVCOL_SPC_BT2020_NCL:
-    case AVCOL_SPC_BT2020_CL:
         return REGRADE_MATRIX_BT2020;
     case AVCOL_SPC_SMPTE240M:
         return REGRADE_MATRIX_SMPTE240M;
     case AVCOL_SPC_FCC:
         return REGRADE_MATRIX_FCC;
     default:
-        return height > SD_HEIGHT ? REGRADE_MATRIX_BT709 : REGRADE_MATRIX_BT601;
+        return picture->height > SD_HEIGHT ? REGRADE_MATRIX_BT709 : REGRADE_MATRIX_BT601;
     }
 }
 
 RegradeFrame picture_describe(const AVFrame *picture, RegradeOrientation orientation)
 {
-    const gboolean is_grey = picture->format == AV_PIX_FMT_GRAY8;
-    const gboolean is_yuv = !is_grey && !picture_is_rgb(picture->format);
-    const gboolean limited = is_yuv ? picture->color_range != AVCOL_RANGE_JPEG
-                                    : is_grey && picture->color_range == AVCOL_RANGE_MPEG;
+    /* Untagged, YUV is of limited range and grey of full range. */
+    const gboolean limited =
+        picture->format == AV_PIX_FMT_GRAY8
+            ? picture->color_range == AVCOL_RANGE_MPEG
+            : picture->color_range != AVCOL_RANGE_JPEG && !picture_is_rgb(picture->format);
     RegradeFrame frame = {
         .width = picture->width,
         .height = picture->height,
         .data = {picture->data[0], picture->data[1], picture->data[2]},
         .stride = {picture->linesize[0], picture->linesize[1], picture->linesize[2]},
-        .matrix = matrix_of(is_yuv ? picture->colorspace : AVCOL_SPC_UNSPECIFIED, picture->height),
+        .matrix = matrix_of(picture),
         .range = limited ? REGRADE_RANGE_LIMITED : REGRADE_RANGE_FULL,
         .orientation = orientation,
         /* Two fields of odd height need one more row of 4:2:0 chroma than FFmpeg's frames have. */

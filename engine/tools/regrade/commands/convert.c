@@ -143,8 +143,8 @@ static void count_entry(void *name, void *data)
         g_atomic_int_inc(&folder->counts[convert_entry(folder, name)]);
 }
 
-/* A video's codecs use every core by themselves, but a photo's do not. Returns how many files are
- * neither. */
+/* Photos are converted in parallel and videos one by one, as video codecs use every core already.
+ * Returns how many files are of other types. */
 static guint convert_entries(Folder *folder, const GPtrArray *names)
 {
     GThreadPool *photos = g_thread_pool_new(

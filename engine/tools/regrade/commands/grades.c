@@ -33,7 +33,7 @@ gboolean grade_apply(const RegradeGrade *grade, double strength, RegradeView vie
            regrade_stream_render(stream, &frame, &frame, error);
 }
 
-/* They do not for a look, nor where the field was turned to fit a rotated picture. */
+/* False for a look, which has no filters, and for a field that was turned with the picture. */
 static gboolean filters_make_field(const RegradeGrade *grade, const RegradeFilters *filters)
 {
     RegradeGrade remade = *grade;

@@ -11,5 +11,5 @@ typedef enum {
     METRIC_COUNT,
 } Metric;
 
-/* For RGBA or RGBA64LE pictures of one size. Alpha is ignored. */
+/* For RGB24, RGBA or RGBA64LE pictures of one size. Alpha is ignored. */
 void metrics_measure(const AVFrame *a, const AVFrame *b, double scores[METRIC_COUNT]);

@@ -70,7 +70,7 @@ static void exchange(VipsImage *image, guint8 *pixels, const AVFrame *picture, g
                     memset(rgba, 0xff, size);
                 else if (to_picture)
                     memcpy(rgba, sample, size);
-                else if (band < image->Bands && (colours == 3 || c % 2)) /* grey is the green */
+                else if (band < image->Bands && (colours == 3 || c % 2)) /* grey comes from green */
                     memcpy(sample, rgba, size);
             }
         }
@@ -142,7 +142,7 @@ static void *start_libraries(G_GNUC_UNUSED void *unused)
         vips_error_exit(NULL);
     /* The cache would outlive the bytes that its images are made from. */
     vips_cache_set_max(0);
-    /* It only decodes and encodes, which it cannot share out. */
+    /* libvips only decodes and encodes here, and neither runs in parallel. */
     vips_concurrency_set(1);
     gexiv2_initialize();
     gexiv2_log_set_level(GEXIV2_LOG_LEVEL_MUTE);

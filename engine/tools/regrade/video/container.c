@@ -32,13 +32,13 @@ gboolean container_takes_codec(const Container *container, enum AVCodecID codec)
                                 FF_COMPLIANCE_NORMAL) > 0;
 }
 
-/* Muxers' lists of codecs are not the whole truth, so this has one write a header to memory. */
+/* Muxers' lists of codecs are unreliable, so this tries writing a header to memory. */
 gboolean container_takes(const Container *container, const AVStream *track)
 {
     const enum AVMediaType type = track->codecpar->codec_type;
     uint8_t *header = NULL;
 
-    /* These they accept, and then leave out or garble. */
+    /* Muxers accept these tracks, and then drop or corrupt them. */
     if (type == AVMEDIA_TYPE_ATTACHMENT)
         return g_str_equal(container->muxer, "matroska");
     if (type == AVMEDIA_TYPE_DATA || type == AVMEDIA_TYPE_UNKNOWN)

@@ -50,7 +50,7 @@ static void describe(AVCodecContext *encoder, const Reader *reader, const AVFram
     encoder->colorspace = to_rgb ? AVCOL_SPC_RGB : first->colorspace;
     if (first->colorspace == AVCOL_SPC_RGB && !to_rgb)
         encoder->colorspace = picture_matrix(first);
-    if (encoder->codec_id == AV_CODEC_ID_PRORES) /* it has no way to tell of another range */
+    if (encoder->codec_id == AV_CODEC_ID_PRORES) /* it cannot signal full range */
         encoder->color_range = AVCOL_RANGE_MPEG;
     encoder->chroma_sample_location = first->chroma_location;
     encoder->field_order = reader->video->codecpar->field_order;
@@ -67,8 +67,7 @@ static gboolean start(AVCodecContext *encoder, const char *own_options, GError *
 
     if (av_dict_parse_string(&options, own_options, "=", ":", 0) < 0)
         return FAIL("--encoder-options takes KEY=VALUE:KEY=VALUE, not \"%s\"", own_options);
-    /* Encoders heed a quality before a bit rate or a quantiser, so ours would override the user's.
-     */
+    /* Encoders prefer a quality to a bit rate or quantiser, so ours would override the user's. */
     const gboolean has_rate =
         av_dict_get(options, "b", NULL, 0) || av_dict_get(options, "qp", NULL, 0);
     for (gsize i = 0; i < G_N_ELEMENTS(encoders); i++) {

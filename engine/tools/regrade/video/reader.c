@@ -16,7 +16,7 @@ static RegradeOrientation orientation_of(const int32_t *matrix)
                          : (matrix[3] > 0 ? REGRADE_TURN_270 : REGRADE_FLIP_ANTIDIAGONAL);
 }
 
-/* An index that points past the end gives a cut away before any work is done. */
+/* An index that points past the end reveals a truncated file before anything is decoded. */
 static gboolean index_fits(AVFormatContext *file, GError **error)
 {
     const int64_t size = file->pb ? avio_size(file->pb) : -1;
@@ -85,7 +85,7 @@ double reader_share(const Reader *reader)
     return bytes ? (double)avio_tell(bytes) / (double)MAX(avio_size(bytes), 1) : 0;
 }
 
-/* Matroska's demuxer takes a cut for the end of the file, so only the header can tell. */
+/* Matroska's demuxer reports truncation as a normal end, so check the header's duration. */
 static gboolean is_complete(const Reader *reader, GError **error)
 {
     const double promised = (double)reader->file->duration / AV_TIME_BASE;
@@ -96,7 +96,7 @@ static gboolean is_complete(const Reader *reader, GError **error)
            FAIL(CUT_SHORT ": it ends at %.2f s of %.2f s", reader->seen_until, promised);
 }
 
-/* A broadcast may be joined between two key frames, so errors before the first picture are none. */
+/* A broadcast may start between two key frames, so bad data before the first picture is ignored. */
 static gboolean check_decoder(const Reader *reader, int result, GError **error)
 {
     return (result == AVERROR_INVALIDDATA && !reader->frames) ||
@@ -178,7 +178,7 @@ gboolean reader_next(Reader *reader, AVFrame **picture, GError **error)
         return FAIL(CUT_SHORT " after frame %u", reader->frames);
     if (picture_plain_format(next->format) != next->format)
         next->color_range = AVCOL_RANGE_JPEG;
-    /* So that no tag of YUV's is carried into it when an encoder needs YUV. */
+    /* A stray matrix tag on RGB would be used if the encoder needs a conversion to YUV. */
     if (picture_is_rgb(next->format))
         next->colorspace = AVCOL_SPC_RGB;
     next->format = picture_plain_format(next->format);

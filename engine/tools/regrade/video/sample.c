@@ -10,7 +10,7 @@
 
 enum { MOST_SAMPLES = 12 };
 
-/* Damage ends the sampling in silence, and is reported by the pass that follows. */
+/* A damaged file only ends the sampling; the main pass reports the error. */
 static GPtrArray *collect(Reader *reader)
 {
     GPtrArray *samples = g_ptr_array_new_with_free_func((GDestroyNotify)libav_free_AVFrame);

@@ -69,8 +69,7 @@ static void describe_audio(AVCodecContext *encoder, const AVCodecContext *decode
     encoder->sample_rate = !rates || *rates ? decoder->sample_rate : USUAL_RATE;
     encoder->sample_fmt = *formats;
     encoder->time_base = (AVRational){1, encoder->sample_rate};
-    /* The usual layouts of three and four channels have other speakers, so they would be a remix.
-     */
+    /* The default layouts of three and four channels may name other speakers, and force a remix. */
     if (decoder->ch_layout.order != AV_CHANNEL_ORDER_UNSPEC && (channels == 3 || channels == 4))
         av_channel_layout_copy(&encoder->ch_layout, &decoder->ch_layout);
     else
@@ -154,7 +153,7 @@ static gboolean drain_resampler(Track *track, gboolean at_end, GError **error)
 {
     const AVCodecContext *encoder = track->encoder;
     const int enough = 2 * encoder->frame_size;    /* the resampler's filter holds some back */
-    const uint8_t *no_samples[MAX_CHANNELS] = {0}; /* NULL in its place ends the stream */
+    const uint8_t *no_samples[MAX_CHANNELS] = {0}; /* passing NULL instead would flush */
 
     while (at_end || swr_get_delay(track->resampler, encoder->sample_rate) >= enough) {
         g_autoptr(AVFrame) samples = av_frame_alloc();
@@ -247,7 +246,7 @@ static gboolean convert_subtitle(Track *track, AVPacket *packet, GError **error)
     return muxer_write(track->muxer, track->to, converted, track->from->time_base, error);
 }
 
-/* Old files have audio packets that share a time, which MP4 forbids. They go a tick apart. */
+/* Old files have audio packets that share a time, which MP4 forbids. Move them a tick apart. */
 static gboolean copy_packet(Track *track, AVPacket *packet, GError **error)
 {
     const AVRational base = track->to->time_base;

@@ -1,4 +1,4 @@
-/* The pictures go through the filter and an encoder, and all else goes around them. */
+/* The pictures go through the filter and an encoder. The other tracks bypass both. */
 #include "video.h"
 
 #include "error.h"
@@ -121,7 +121,8 @@ static gboolean encode(Transcode *self, const AVFrame *picture, GError **error)
            libav_check(result, error, "The encoder %s failed", self->encoder->codec->name);
 }
 
-/* A picture that leaves RGB takes the range that it is tagged with. */
+/* Converts full range to limited range by way of RGB: on the way back to YUV, picture_convert()
+ * produces the range that the picture is tagged with. */
 static AVFrame *in_range(const AVFrame *picture, enum AVColorRange range, GError **error)
 {
     if (picture->color_range != AVCOL_RANGE_JPEG || range != AVCOL_RANGE_MPEG)
@@ -142,7 +143,7 @@ static gboolean write_picture(Transcode *self, const AVFrame *graded, GError **e
 
     if (!picture)
         return FALSE;
-    /* Else the encoder would repeat the choices of the one before it. */
+    /* Otherwise the encoder would copy the input's choice of I, P and B frames. */
     picture->pict_type = AV_PICTURE_TYPE_NONE;
     durations_put(self->durations, picture->pts, self->reader->last_duration);
     return encode(self, picture, error);
