@@ -10,9 +10,7 @@
 #define BOTH (ENHANCE | UNFILTER)
 
 static const GEnumValue backends[] = {
-    {REGRADE_BACKEND_AUTO,
-     "CUDA for CUDA memory, frames larger than 1440p and the papers' networks, else the CPU",
-     "auto"},
+    {REGRADE_BACKEND_AUTO, "CUDA for CUDA memory and for mode=full, else the CPU", "auto"},
     {REGRADE_BACKEND_CPU, "The CPU", "cpu"},
     {REGRADE_BACKEND_CUDA, "An NVIDIA GPU", "cuda"},
     {0},

@@ -1,30 +1,15 @@
 /* The base class of lpfenhance and cairunfilter. */
 #pragma once
 
-#include <gst/base/gstbasetransform.h>
-#include <regrade.h>
-
-GST_DEBUG_CATEGORY_EXTERN(gst_regrade_debug);
-#define GST_CAT_DEFAULT gst_regrade_debug
+#include "state.h"
 
 #define GST_TYPE_REGRADE_FILTER gst_regrade_filter_get_type()
-G_DECLARE_DERIVABLE_TYPE(GstRegradeFilter, gst_regrade_filter, GST, REGRADE_FILTER,
-                         GstBaseTransform)
+GType gst_regrade_filter_get_type(void);
+G_DEFINE_AUTOPTR_CLEANUP_FUNC(GstRegradeFilter, gst_object_unref)
 
-struct _GstRegradeFilterClass {
-    GstBaseTransformClass parent_class;
-
-    RegradeTask task;
-    /* Optional. Called from the streaming thread for each frame, and with NULL on stopping. */
-    void (*report)(GstRegradeFilter *filter, const RegradeReport *report);
-};
-
-#define GST_REGRADE_LIVE (G_PARAM_READWRITE | G_PARAM_STATIC_STRINGS | GST_PARAM_MUTABLE_PLAYING)
-
-/* For a subclass's properties. Between these two calls the settings may be read and changed; they
- * own their texts. A change takes effect on the next frame. */
-RegradeSettings *gst_regrade_filter_lock_settings(GstRegradeFilter *filter);
-void gst_regrade_filter_unlock_settings(GstRegradeFilter *filter, gboolean changed);
+/* Gives a subclass the properties of its task. For properties of its own, it takes ids
+ * from GST_REGRADE_PROP_FIRST_FREE, overrides the accessors afterwards, and chains up. */
+void gst_regrade_filter_class_add_properties(GstRegradeFilterClass *klass, RegradeTask task);
 
 GST_ELEMENT_REGISTER_DECLARE(lpfenhance);
 GST_ELEMENT_REGISTER_DECLARE(cairunfilter);

@@ -12,8 +12,8 @@ if have_cuda_memory
 endif
 
 plugin = shared_library('gstregrade',
-  'cairunfilter.c', 'filter.c', 'lpfenhance.c', 'negotiate.c', 'plugin.c', 'pools.c', 'process.c',
-  'properties.c', 'runner.c', 'video.c', have_cuda_memory ? 'cudamemory.c' : 'cudamemory_none.c',
+  'cairunfilter.c', 'filter.c', 'lpfenhance.c', 'messages.c', 'negotiate.c', 'plugin.c', 'pools.c', 'process.c',
+  'properties.c', 'session.c', 'video.c', have_cuda_memory ? 'cuda/memory.c' : 'cuda/memory_none.c',
   c_args: ['-DPACKAGE="regrade"', '-DVERSION="@0@"'.format(meson.project_version())],
   dependencies: [gstreamer, gst_cuda, regrade],
   install: true, install_dir: get_option('libdir') / 'gstreamer-1.0', install_rpath: '$ORIGIN/..')

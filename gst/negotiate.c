@@ -1,5 +1,6 @@
-/* Caps, CUDA contexts and pools. */
-#include "filter_private.h"
+#include "negotiate.h"
+
+#include "messages.h"
 #include "pools.h"
 
 static gboolean is_system_memory(GstCapsFeatures *features, G_GNUC_UNUSED GstStructure *structure,
@@ -9,24 +10,22 @@ static gboolean is_system_memory(GstCapsFeatures *features, G_GNUC_UNUSED GstStr
            !gst_caps_features_contains(features, GST_REGRADE_CUDA_FEATURE);
 }
 
-void gst_regrade_publish_model(GstRegradeFilter *filter)
+void gst_regrade_publish_model(GstRegradeFilter *self)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
-
-    GST_OBJECT_LOCK(filter);
-    g_autoptr(RegradeModel) previous = self->model;
-    self->model = self->runner.model ? regrade_model_ref(self->runner.model) : NULL;
-    GST_OBJECT_UNLOCK(filter);
+    GST_OBJECT_LOCK(self);
+    G_GNUC_UNUSED g_autoptr(RegradeModel) previous = self->model;
+    self->model = self->session.model ? regrade_model_ref(self->session.model) : NULL;
+    GST_OBJECT_UNLOCK(self);
 }
 
 /* A decoder prefers CUDA memory if it is offered, and nothing can fall back from that. */
 static gboolean takes_cuda_memory(GstBaseTransform *base)
 {
-    const GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
+    const GstRegradeFilter *self = GST_REGRADE_FILTER_CAST(base);
 
     GST_OBJECT_LOCK(base);
-    const RegradeBackend backend = self->properties.backend;
-    const int device = self->properties.device;
+    const RegradeBackend backend = self->properties.config.options.backend;
+    const int device = self->properties.config.options.device;
     g_autoptr(RegradeModel) model = self->model ? regrade_model_ref(self->model) : NULL;
     GST_OBJECT_UNLOCK(base);
 
@@ -49,23 +48,22 @@ GstCaps *gst_regrade_transform_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPad
     return same;
 }
 
-void gst_regrade_drop_pool(GstRegradeFilterPrivate *self)
+void gst_regrade_drop_pool(GstRegradeFilter *self)
 {
     if (self->pool)
         gst_buffer_pool_set_active(self->pool, FALSE);
     gst_clear_object(&self->pool);
 }
 
-gboolean gst_regrade_use_context(GstRegradeFilter *filter, GstRegradeContext *context)
+gboolean gst_regrade_use_context(GstRegradeFilter *self, GstRegradeContext *context)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
-    const int device = self->runner.options.device;
+    const int device = self->session.options.device;
     GError *error = NULL;
 
-    if (self->runner.stream && context == self->context)
+    if (self->session.stream && context == self->context)
         return TRUE;
     if (context && device >= 0 && gst_regrade_cuda_device(context) != device) {
-        GST_ELEMENT_ERROR(filter, RESOURCE, SETTINGS,
+        GST_ELEMENT_ERROR(self, RESOURCE, SETTINGS,
                           ("The frames are on CUDA device %d, but device is set to %d.",
                            gst_regrade_cuda_device(context), device),
                           (NULL));
@@ -74,16 +72,16 @@ gboolean gst_regrade_use_context(GstRegradeFilter *filter, GstRegradeContext *co
     gst_regrade_drop_pool(self);
     /* The old context must outlive the stream that worked in it. */
     const gboolean connected =
-        gst_regrade_runner_connect(&self->runner, gst_regrade_cuda_handle(context), &error);
+        gst_regrade_session_connect(&self->session, gst_regrade_cuda_handle(context), &error);
     gst_object_replace(&self->context, context);
     if (!connected)
-        gst_regrade_post_error(filter, error);
+        gst_regrade_post_error(GST_ELEMENT(self), error);
     return connected;
 }
 
 gboolean gst_regrade_set_caps(GstBaseTransform *base, GstCaps *in, G_GNUC_UNUSED GstCaps *out)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
+    GstRegradeFilter *self = GST_REGRADE_FILTER_CAST(base);
     const gboolean was_hdr = self->hdr;
 
     if (!gst_video_info_from_caps(&self->info, in))
@@ -100,17 +98,18 @@ gboolean gst_regrade_set_caps(GstBaseTransform *base, GstCaps *in, G_GNUC_UNUSED
              "tone-map it first to have it corrected.",
              self->info.colorimetry.transfer == GST_VIDEO_TRANSFER_SMPTE2084 ? "PQ" : "HLG"),
             (NULL));
-    if (self->hdr && self->runner.stream)
-        regrade_stream_reset(self->runner.stream);
+    if (self->hdr && self->session.stream)
+        regrade_stream_reset(self->session.stream);
     return TRUE;
 }
 
 /* Memory that suits the back end for these caps; NULL for plain memory. */
-static GstAllocator *host_allocator(GstRegradeFilterPrivate *self)
+static GstAllocator *host_allocator(GstRegradeFilter *self)
 {
-    if (regrade_stream_backend_for(self->runner.stream, &self->description) != REGRADE_BACKEND_CUDA)
+    if (regrade_stream_backend_for(self->session.stream, &self->description) !=
+        REGRADE_BACKEND_CUDA)
         return NULL;
-    RegradePinner *pinner = self->pinned ? NULL : regrade_pinner_new(self->runner.stream);
+    RegradePinner *pinner = self->pinned ? NULL : regrade_pinner_new(self->session.stream);
     if (pinner)
         self->pinned = gst_regrade_pinned_allocator_new(pinner);
     return self->pinned;
@@ -125,9 +124,8 @@ static gboolean offer_video_meta(GstQuery *query)
     return TRUE;
 }
 
-static gboolean offer_pinned_pool(GstRegradeFilter *filter, GstQuery *query)
+static gboolean offer_pinned_pool(GstRegradeFilter *self, GstQuery *query)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
     GstAllocator *allocator = host_allocator(self);
     guint size = 0, least = 0;
     g_autoptr(GstBufferPool) pool =
@@ -147,12 +145,11 @@ static gboolean offer_pinned_pool(GstRegradeFilter *filter, GstQuery *query)
     return TRUE;
 }
 
-/* Downstream has the first word, since it may get the very buffers that come in. */
+/* Downstream is asked first, since it may get the very buffers that come in. */
 gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED GstQuery *decided,
                                         GstQuery *query)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
-    GstRegradeFilter *filter = GST_REGRADE_FILTER(base);
+    GstRegradeFilter *self = GST_REGRADE_FILTER_CAST(base);
     const gboolean answered = gst_pad_peer_query(base->srcpad, query);
     GstCaps *caps = NULL;
 
@@ -164,13 +161,12 @@ gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED Gs
 
     /* If CUDA cannot start, the first frame says so. */
     const gboolean connected =
-        !self->context && gst_regrade_runner_connect(&self->runner, NULL, NULL);
-    return (connected && offer_pinned_pool(filter, query)) || answered;
+        !self->context && gst_regrade_session_connect(&self->session, NULL, NULL);
+    return (connected && offer_pinned_pool(self, query)) || answered;
 }
 
-GstBuffer *gst_regrade_output_buffer(GstRegradeFilter *filter, GstBuffer *in)
+GstBuffer *gst_regrade_output_buffer(GstRegradeFilter *self, GstBuffer *in)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
     GstBuffer *out = NULL;
     guint size = 0;
 
@@ -181,7 +177,7 @@ GstBuffer *gst_regrade_output_buffer(GstRegradeFilter *filter, GstBuffer *in)
             gst_buffer_pool_set_active(self->pool, TRUE);
     }
     if (!self->pool || gst_buffer_pool_acquire_buffer(self->pool, &out, NULL) != GST_FLOW_OK) {
-        GST_ELEMENT_ERROR(filter, RESOURCE, NO_SPACE_LEFT,
+        GST_ELEMENT_ERROR(self, RESOURCE, NO_SPACE_LEFT,
                           ("There is no memory for an output frame."), (NULL));
         return NULL;
     }

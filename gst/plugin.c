@@ -1,4 +1,5 @@
 #include "filter.h"
+#include "messages.h"
 
 GST_DEBUG_CATEGORY(gst_regrade_debug);
 

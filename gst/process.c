@@ -1,30 +1,24 @@
-/* The way of a buffer: analyse it, choose where the result goes, and render. */
-#include "filter_private.h"
+#include "process.h"
 
-static void follow_properties(GstRegradeFilter *filter, GstBuffer *buffer)
+#include "messages.h"
+#include "negotiate.h"
+
+static void follow_properties(GstRegradeFilter *self, GstBuffer *buffer)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
-    const GstSegment *segment = &GST_BASE_TRANSFORM(filter)->segment;
-    g_auto(GstRegradeProperties) properties = {0};
+    const GstSegment *segment = &GST_BASE_TRANSFORM(self)->segment;
 
     if (segment->format == GST_FORMAT_TIME) {
         const GstClockTime time =
             gst_segment_to_stream_time(segment, GST_FORMAT_TIME, GST_BUFFER_PTS(buffer));
         if (GST_CLOCK_TIME_IS_VALID(time))
-            gst_object_sync_values(GST_OBJECT(filter), time);
+            gst_object_sync_values(GST_OBJECT(self), time);
     }
-    GST_OBJECT_LOCK(filter);
-    if (self->properties.settings_changed)
-        properties = gst_regrade_properties_take(&self->properties);
-    GST_OBJECT_UNLOCK(filter);
-    if (!properties.settings_changed)
-        return;
-    gst_regrade_runner_update(&self->runner, filter, &properties);
-    gst_regrade_publish_model(filter);
+    if (gst_regrade_session_update(&self->session, GST_ELEMENT(self), &self->properties))
+        gst_regrade_publish_model(self);
 }
 
 /* A buffer with no timestamp follows on from the one before. */
-static gint64 frame_time(GstRegradeFilterPrivate *self, GstBuffer *buffer)
+static gint64 frame_time(GstRegradeFilter *self, GstBuffer *buffer)
 {
     const GstClockTime time =
         GST_BUFFER_PTS_IS_VALID(buffer) ? GST_BUFFER_PTS(buffer) : self->next_time;
@@ -50,14 +44,13 @@ static void mapped_clear(Mapped *mapped)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Mapped, mapped_clear)
 
-static gboolean map(GstRegradeFilter *filter, Mapped *mapped, GstBuffer *buffer, GstMapFlags flags)
+static gboolean map(GstRegradeFilter *self, Mapped *mapped, GstBuffer *buffer, GstMapFlags flags)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
     GstVideoFrame video;
 
     flags |= GST_VIDEO_FRAME_MAP_FLAG_NO_REF | (self->context ? gst_regrade_cuda_map_flag() : 0);
     if (!gst_video_frame_map(&video, &self->info, buffer, flags)) {
-        GST_ELEMENT_ERROR(filter, STREAM, FORMAT,
+        GST_ELEMENT_ERROR(self, STREAM, FORMAT,
                           ("Cannot map a buffer of %zu bytes as a %dx%d %s frame.",
                            gst_buffer_get_size(buffer), self->info.width, self->info.height,
                            GST_VIDEO_INFO_NAME(&self->info)),
@@ -70,37 +63,35 @@ static gboolean map(GstRegradeFilter *filter, Mapped *mapped, GstBuffer *buffer,
     return TRUE;
 }
 
-static gboolean analyse(GstRegradeFilter *filter, GstBuffer *buffer, RegradeReport *report)
+static gboolean analyse(GstRegradeFilter *self, GstBuffer *buffer, RegradeReport *report)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
     g_auto(Mapped) in = {0};
     GError *error = NULL;
 
-    if (!map(filter, &in, buffer, GST_MAP_READ))
+    if (!map(self, &in, buffer, GST_MAP_READ))
         return FALSE;
     in.frame.cuda_stream = self->context ? gst_regrade_cuda_stream(buffer, buffer) : NULL;
-    if (regrade_stream_analyse(self->runner.stream, &in.frame, frame_time(self, buffer), report,
+    if (regrade_stream_analyse(self->session.stream, &in.frame, frame_time(self, buffer), report,
                                &error))
         return TRUE;
-    gst_regrade_post_error(filter, error);
+    gst_regrade_post_error(GST_ELEMENT(self), error);
     return FALSE;
 }
 
-static gboolean render(GstRegradeFilter *filter, GstBuffer *from, GstBuffer *to)
+static gboolean render(GstRegradeFilter *self, GstBuffer *from, GstBuffer *to)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
     g_auto(Mapped) in = {0}, out = {0};
     GError *error = NULL;
 
-    if (!map(filter, &in, from, from == to ? GST_MAP_READWRITE : GST_MAP_READ) ||
-        (from != to && !map(filter, &out, to, GST_MAP_WRITE)))
+    if (!map(self, &in, from, from == to ? GST_MAP_READWRITE : GST_MAP_READ) ||
+        (from != to && !map(self, &out, to, GST_MAP_WRITE)))
         return FALSE;
     in.frame.cuda_stream = self->context ? gst_regrade_cuda_stream(from, to) : NULL;
     in.frame.interlaced &= from == to || out.frame.interlaced;
-    if (regrade_stream_render(self->runner.stream, &in.frame, from == to ? &in.frame : &out.frame,
+    if (regrade_stream_render(self->session.stream, &in.frame, from == to ? &in.frame : &out.frame,
                               &error))
         return TRUE;
-    gst_regrade_post_error(filter, error);
+    gst_regrade_post_error(GST_ELEMENT(self), error);
     return FALSE;
 }
 
@@ -113,27 +104,25 @@ static gboolean is_writable(GstBuffer *buffer)
     return gst_buffer_is_writable(buffer) && gst_buffer_is_all_memory_writable(buffer);
 }
 
-/* Replaces the buffer with its graded self. A shared input is rendered into a new buffer, which
+/* Replaces the buffer with a graded one. A shared input is rendered into a new buffer, which
  * saves copying it first. */
-static gboolean grade(GstRegradeFilter *filter, GstBuffer **buffer, const RegradeReport *report)
+static gboolean grade(GstRegradeFilter *self, GstBuffer **buffer, const RegradeReport *report)
 {
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(filter);
     /* If the GPU fails halfway, the CPU needs the input as it was. */
     const gboolean keep_input = report->backend == REGRADE_BACKEND_CUDA && !self->context;
 
     if (gst_regrade_is_cropped(*buffer, &self->info) || (is_writable(*buffer) && !keep_input)) {
         *buffer = gst_buffer_make_writable(*buffer);
-        return render(filter, *buffer, *buffer);
+        return render(self, *buffer, *buffer);
     }
     g_autoptr(GstBuffer) in = *buffer;
-    *buffer = gst_regrade_output_buffer(filter, in);
-    return *buffer && render(filter, in, *buffer);
+    *buffer = gst_regrade_output_buffer(self, in);
+    return *buffer && render(self, in, *buffer);
 }
 
 GstFlowReturn gst_regrade_generate_output(GstBaseTransform *base, GstBuffer **out)
 {
-    GstRegradeFilter *filter = GST_REGRADE_FILTER(base);
-    GstRegradeFilterPrivate *self = gst_regrade_filter_private(base);
+    GstRegradeFilter *self = GST_REGRADE_FILTER_CAST(base);
     const GstRegradeFilterClass *klass = GST_REGRADE_FILTER_GET_CLASS(base);
     g_autoptr(GstBuffer) buffer = g_steal_pointer(&base->queued_buf);
     RegradeReport report;
@@ -143,16 +132,21 @@ GstFlowReturn gst_regrade_generate_output(GstBaseTransform *base, GstBuffer **ou
         return GST_FLOW_NOT_NEGOTIATED;
     if (buffer && !self->hdr &&
         !(GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && !gst_buffer_get_size(buffer))) {
-        if (!gst_regrade_use_context(filter, self->cuda_memory ? gst_regrade_cuda_context_of(buffer)
-                                                               : NULL))
+        if (!gst_regrade_use_context(self, self->cuda_memory ? gst_regrade_cuda_context_of(buffer)
+                                                             : NULL))
             return GST_FLOW_ERROR;
-        follow_properties(filter, buffer);
-        if (!analyse(filter, buffer, &report) ||
-            (report.changes_frame && !grade(filter, &buffer, &report)))
+        follow_properties(self, buffer);
+        if (!analyse(self, buffer, &report) ||
+            (report.changes_frame && !grade(self, &buffer, &report)))
             return GST_FLOW_ERROR;
         if (klass->report)
-            klass->report(filter, &report);
-        gst_regrade_runner_post(&self->runner, filter, &report, buffer);
+            klass->report(self, &report);
+        GError *warning = regrade_stream_take_warning(self->session.stream);
+        if (warning)
+            gst_regrade_post_warning(GST_ELEMENT(self), warning, " Carrying on with the CPU.");
+        if (self->session.properties.post_messages && report.predicted)
+            gst_regrade_post_report(base, self->session.properties.config.task,
+                                    self->session.stream, &report, buffer);
     }
     *out = g_steal_pointer(&buffer);
     return GST_FLOW_OK;

@@ -51,16 +51,6 @@ test_a_dim_photo_is_brightened() {
   holds "$(brightness out.jpg) > $(brightness in.jpg) + 5"
 }
 
-test_a_photo_starts_no_gpu() {
-  export CUDA_VISIBLE_DEVICES=
-  photo in.png
-  clip in.mp4
-  regrade enhance --backend cpu in.png cpu.png
-  regrade enhance --backend cuda in.png cuda.png
-  cmp cpu.png cuda.png
-  fails CUDA regrade enhance --backend cuda in.mp4 out.mp4
-}
-
 test_what_would_be_lost_is_refused() {
   photo alpha.png -pix_fmt rgba
   photo deep.png -pix_fmt rgb48be

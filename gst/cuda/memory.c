@@ -1,6 +1,6 @@
-#include "cudamemory.h"
+#include "memory.h"
 
-#include "pools.h"
+#include "../pools.h"
 
 #include <gst/cuda/gstcudabufferpool.h>
 #include <gst/cuda/gstcudaloader.h>

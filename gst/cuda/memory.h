@@ -1,4 +1,4 @@
-/* GStreamer's CUDA memory. A build without it has cudamemory_none.c, where nothing is usable. */
+/* GStreamer's CUDA memory. A build without it has memory_none.c, where nothing is usable. */
 #pragma once
 
 #include <gst/gst.h>

@@ -1,6 +1,6 @@
 /* For a build without GStreamer's CUDA library. CUDA memory is never negotiated, so most of these
  * are never called. */
-#include "cudamemory.h"
+#include "memory.h"
 
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 /* NOLINTBEGIN(misc-unused-parameters, readability-non-const-parameter) */

@@ -1,0 +1,6 @@
+/* The way of a buffer: analyse it, choose where the result goes, and render. */
+#pragma once
+
+#include "state.h"
+
+GstFlowReturn gst_regrade_generate_output(GstBaseTransform *base, GstBuffer **out);
