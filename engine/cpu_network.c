@@ -3,30 +3,6 @@
 #include "kernels/picture/cpu.h"
 #include "model.h"
 
-#include <dnnl.h>
-#include <string.h>
-
-/* From the OpenMP runtime that oneDNN uses. Not every compiler has its header. */
-int omp_get_max_threads(void);
-void omp_set_num_threads(int threads);
-
-void rg_multiply_matrices(float *product, float keep, RgMatrix a, RgMatrix b, int rows, int columns,
-                          int depth)
-{
-    /* oneDNN would start threads of its own. The limit is the calling thread's, not the process's.
-     */
-    const int threads = omp_get_max_threads();
-
-    omp_set_num_threads(1);
-    const dnnl_status_t status =
-        dnnl_sgemm(a.transposed ? 'T' : 'N', b.transposed ? 'T' : 'N', rows, columns, depth, 1,
-                   a.values, a.transposed ? rows : depth, b.values, b.transposed ? depth : columns,
-                   keep, product, columns);
-    omp_set_num_threads(threads);
-    if (status != dnnl_success)
-        g_error("oneDNN's matrix product failed with status %d", status);
-}
-
 bool rg_conv_is_pointwise(const RgOp *op)
 {
     return op->size == 1 ? op->stride == 1
@@ -79,9 +55,10 @@ const float *rg_cpu_network_patches(RgCpuNetwork *network, const RgOp *op)
 static void multiply_patches(const RgOp *op, const RgMemory *memory, int first, int end,
                              const float *patches)
 {
-    rg_multiply_matrices(rg_pixel(memory, &op->out, first), 0, (RgMatrix){patches, false},
-                         (RgMatrix){memory->weights + op->weight, true}, end - first,
-                         op->out.channels, rg_patch_size(op));
+    rg_kernels()->layers->multiply(rg_pixel(memory, &op->out, first), false,
+                                   (RgMatrix){patches, false},
+                                   (RgMatrix){memory->weights + op->weight, true}, end - first,
+                                   op->out.channels, rg_patch_size(op));
 }
 
 void rg_cpu_picture_step(const RgOp *op, const RgMemory *memory, int first, int end, float *patches)

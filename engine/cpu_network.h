@@ -26,13 +26,3 @@ void rg_cpu_picture_step(const RgOp *op, const RgMemory *memory, int first, int 
 /* Whether a convolution's input is its matrix of patches already. */
 bool rg_conv_is_pointwise(const RgOp *op);
 const float *rg_cpu_network_patches(RgCpuNetwork *network, const RgOp *op);
-
-/* A row-major matrix, as it lies or transposed. */
-typedef struct {
-    const float *values;
-    bool transposed;
-} RgMatrix;
-
-/* product = a b + keep * product, where a is rows x depth and b is depth x columns. */
-void rg_multiply_matrices(float *product, float keep, RgMatrix a, RgMatrix b, int rows, int columns,
-                          int depth);

@@ -1,5 +1,4 @@
 json = dependency('json-glib-1.0', include_type: 'system')
-onednn = [cc.find_library('dnnl', has_headers: 'dnnl.h'), cc.find_library('gomp')]
 
 # The compiler does not report the files that RG_EMBED takes in. This header is remade when they
 # change, and a source that includes it is compiled again.
@@ -8,7 +7,7 @@ models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
   input: ['../models/lpf-video.safetensors', '../models/cair-video.safetensors'])
 
 # What the library, the trainer and the tests have in common.
-core_deps = [glib, json, kernels, onednn, dependency('dl')]
+core_deps = [glib, json, kernels, dependency('dl')]
 core_library = static_library('core',
   'cpu_backend.c', 'cpu_network.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'graph.c', 'input.c', 'load.c', 'model.c',
   'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'settings.c', 'stream.c', 'workers.c', models_stamp,

@@ -4,7 +4,7 @@
 
 #include "bars.h"
 #include "job.h"
-#include "op.h"
+#include "layers/cpu.h"
 
 typedef struct {
     const char *name;
@@ -16,6 +16,7 @@ typedef struct {
      */
     void (*gather_patches)(const RgOp *op, const RgMemory *memory, int first, int end,
                            float *patches);
+    const RgLayerKernels *layers;
 } RgKernels;
 
 /* The kernels that this CPU can run, fastest first, ending in NULL. The last are the scalar ones,

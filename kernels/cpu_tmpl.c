@@ -40,9 +40,11 @@ static void gather_patches(const RgOp *op, const RgMemory *memory, int first, in
     }
 }
 
+extern const RgLayerKernels RG_LAYER_KERNELS(RG_TARGET);
+
 #define RENDER_ENTRY(name, ...) render_##name,
 #define KERNELS_(target)                                                                           \
     const RgKernels rg_kernels_##target = {                                                        \
-        #target, {RG_LAYOUTS(RENDER_ENTRY)}, forward, gather_patches}
+        #target, {RG_LAYOUTS(RENDER_ENTRY)}, forward, gather_patches, &RG_LAYER_KERNELS(target)}
 #define KERNELS(target) KERNELS_(target)
 KERNELS(RG_TARGET);

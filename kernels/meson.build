@@ -16,7 +16,9 @@ if host_machine.cpu_family() == 'x86_64'
   }
 endif
 foreach name, flags : targets
-  kernel_parts += static_library(name, 'cpu_tmpl.c', c_args: flags + ['-DRG_TARGET=' + name], pic: true)
+  target_args = flags + ['-DRG_TARGET=' + name]
+  layers = static_library('layers-' + name, 'layers/cpu_tmpl.c', c_args: target_args + reassociate, pic: true)
+  kernel_parts += static_library(name, 'cpu_tmpl.c', c_args: target_args, link_whole: layers, pic: true)
 endforeach
 
 kernels = declare_dependency(

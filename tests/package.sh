@@ -64,7 +64,7 @@ from_the_archive_and_its_package() {
   same "regrade-$(dpkg-deb -f regrade_*.deb Version)" "$(echo regrade-*)"
   rm -rf regrade-*/
   apt-get install --simulate ./regrade_*.deb
-  dpkg-deb -f regrade_*.deb Depends | grep libdnnl | grep libavcodec
+  dpkg-deb -f regrade_*.deb Depends | grep liborc | grep libavcodec
   dpkg-deb -x regrade_*.deb unpacked
   works "$PWD/unpacked/usr"
 }

@@ -318,8 +318,6 @@ static int count_threads(int *awake)
     return count;
 }
 
-int omp_get_max_threads(void);
-
 static void test_threads(const void *element)
 {
     const GstVideoInfo info = video_info("NV12", 1280, 720, NULL);
@@ -328,7 +326,7 @@ static void test_threads(const void *element)
 
     g_thread_join(
         g_thread_new(NULL, (GThreadFunc)g_strdup, NULL)); /* a sanitizer then starts its own */
-    const int openmp = omp_get_max_threads(), before = count_threads(&awake);
+    const int before = count_threads(&awake);
 
     for (int threads = 1; threads <= 3; threads++) {
         g_autofree char *description =
@@ -344,7 +342,6 @@ static void test_threads(const void *element)
         expected = expected ? expected : gst_buffer_ref(out);
         g_assert_cmpint(buffer_distance(out, expected, &info), ==, 0);
     }
-    g_assert_cmpint(omp_get_max_threads(), ==, openmp);
 }
 
 int main(int argc, char **argv)

@@ -4,7 +4,7 @@
  * regularisation keeps the curves straight and the field small where a thumbnail has no colours. */
 #include "fit.h"
 
-#include "engine/cpu_network.h"
+#include "kernels/cpu.h"
 #include "kernels/per_target.h"
 #include "kernels/picture/run.h"
 #include "kernels/thumbnail.h"
@@ -218,8 +218,8 @@ PER_TARGET static void linearise(RgFitter *self, const Unknowns *unknowns, const
         for (int i = 0; i < CELLS; i++)
             differentiate(&self->rows[i], &self->traces[i], grade, self->cell_shapes[i], c,
                           self->errors[i][c]);
-        rg_multiply_matrices(self->products[0], 0, (RgMatrix){rows, true}, (RgMatrix){rows, false},
-                             COLUMNS, COLUMNS, CELLS);
+        rg_kernels()->layers->multiply(self->products[0], false, (RgMatrix){rows, true},
+                                       (RgMatrix){rows, false}, COLUMNS, COLUMNS, CELLS);
         for (int i = 0; i < COLUMNS; i++)
             for (int j = 0; j < COLUMNS - 1; j++)
                 self->equations.at[unknown_of(i, c)][unknown_of(j, c)] += self->products[i][j];

@@ -21,17 +21,17 @@ static void products_backward(CpuLearner *self, const RgOp *op)
     const int pixels = self->base.batch * rg_pixels(&op->out), patch = rg_patch_size(op);
     const float *grad = rg_pixel(&self->grads, &op->out, 0);
 
-    rg_multiply_matrices(self->grads.weights + op->weight, 1, (RgMatrix){grad, true},
-                         (RgMatrix){rg_cpu_network_patches(network, op), false}, op->out.channels,
-                         patch, pixels);
+    rg_kernels()->layers->multiply(self->grads.weights + op->weight, true, (RgMatrix){grad, true},
+                                   (RgMatrix){rg_cpu_network_patches(network, op), false},
+                                   op->out.channels, patch, pixels);
     if (op->in[0].offset == network->graph->input.offset)
         return;
 
     const bool direct = rg_conv_is_pointwise(op);
-    rg_multiply_matrices(direct ? rg_pixel(&self->grads, &op->in[0], 0) : network->patches, direct,
-                         (RgMatrix){grad, false},
-                         (RgMatrix){network->memory.weights + op->weight, false}, pixels, patch,
-                         op->out.channels);
+    rg_kernels()->layers->multiply(
+        direct ? rg_pixel(&self->grads, &op->in[0], 0) : network->patches, direct,
+        (RgMatrix){grad, false}, (RgMatrix){network->memory.weights + op->weight, false}, pixels,
+        patch, op->out.channels);
     if (!direct)
         rg_scatter_patches(op, &self->grads, network->patches);
 }

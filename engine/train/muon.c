@@ -1,7 +1,8 @@
 #include "muon.h"
 
-#include "engine/cpu_network.h"
+#include "kernels/cpu.h"
 
+#include <glib.h>
 #include <string.h>
 
 enum { ITERATIONS = 5 };
@@ -11,6 +12,7 @@ enum { ITERATIONS = 5 };
 void orthogonalise(float *matrix, int rows, int columns)
 {
     static const float quintic[3] = {3.4445f, -4.775f, 2.0315f};
+    const RgLayerKernels *kernels = rg_kernels()->layers;
     const bool wide = rows <= columns;
     const int side = MIN(rows, columns), count = rows * columns;
     g_autofree float *gram = g_new(float, 2 * side * side + count);
@@ -25,14 +27,14 @@ void orthogonalise(float *matrix, int rows, int columns)
         matrix[i] *= shrink;
 
     for (int iteration = 0; iteration < ITERATIONS; iteration++) {
-        rg_multiply_matrices(gram, 0, left, right, side, side, MAX(rows, columns));
-        rg_multiply_matrices(factor, 0, square, square, side, side, side);
+        kernels->multiply(gram, false, left, right, side, side, MAX(rows, columns));
+        kernels->multiply(factor, false, square, square, side, side, side);
         for (int i = 0; i < side * side; i++)
             factor[i] = quintic[1] * gram[i] + quintic[2] * factor[i];
         for (int i = 0; i < side; i++)
             factor[i * side + i] += quintic[0];
-        rg_multiply_matrices(next, 0, wide ? polynomial : plain, wide ? plain : polynomial, rows,
-                             columns, side);
+        kernels->multiply(next, false, wide ? polynomial : plain, wide ? plain : polynomial, rows,
+                          columns, side);
         memcpy(matrix, next, (size_t)count * sizeof(float));
     }
 }

@@ -244,7 +244,7 @@ static double resident_megabytes(void)
     return g_ascii_strtod(strstr(status, "VmRSS:") + strlen("VmRSS:"), NULL) / 1024;
 }
 
-/* The first stream of a process also loads the plugin and has oneDNN make its kernels. */
+/* The first stream of a process also loads the plugin and the model. */
 static void table_start(void)
 {
     const GstVideoInfo info = video_info("NV12", 1920, 1080, NULL);

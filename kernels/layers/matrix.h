@@ -1,0 +1,181 @@
+/* The matrix product on the CPU, for the vectors of lanes.h.
+ *
+ * It allocates nothing, starts no thread and generates no code, so it cannot fail and has no
+ * start-up cost. Both kernels keep a tile of twelve sums in registers, which is what AVX2 has room
+ * for and is enough to hide the latency of a fused multiply-add. */
+#pragma once
+
+#include "../lanes.h"
+#include "cpu.h"
+
+enum {
+    TILE_ROWS = 6,
+    PANEL_COLUMNS = 2 * LANES,
+    PANEL_DEPTH = 256, /* a panel of b stays in the first-level cache */
+    DOT_ROWS = 4,
+    DOT_COLUMNS = 3,
+    DOT_MOST_ROWS = 32,          /* with more, copying b into panels pays */
+    DOT_LEAST_DEPTH = 8 * LANES, /* with less, adding the lanes up dominates */
+};
+
+/* A matrix whose element (i, j) is values[i * down + j * across]. */
+typedef struct {
+    const float *values;
+    ptrdiff_t down, across;
+} Strided;
+
+RG_INLINE Strided strided(RgMatrix matrix, int rows, int columns)
+{
+    return matrix.transposed ? (Strided){matrix.values, 1, rows}
+                             : (Strided){matrix.values, columns, 1};
+}
+
+RG_INLINE Strided starting_at(Strided matrix, int row, int column)
+{
+    matrix.values += row * matrix.down + column * matrix.across;
+    return matrix;
+}
+
+/* Rows start at any float. */
+typedef vf Unaligned __attribute__((aligned(sizeof(float)), may_alias));
+
+RG_INLINE vf load_lanes(const float *values)
+{
+    return *(const Unaligned *)values;
+}
+
+RG_INLINE void store_lanes(float *values, vf lanes)
+{
+    *(Unaligned *)values = lanes;
+}
+
+/* Copies the top left corner of b, and pads it with zeros to whole vectors. */
+RG_INLINE void fill_panel(float panel[][PANEL_COLUMNS], Strided b, int depth, int columns)
+{
+    if (columns < PANEL_COLUMNS) {
+        for (int k = 0; k < depth; k++)
+            UNROLLED_FOR (j, PANEL_COLUMNS)
+                panel[k][j] = j < columns ? b.values[k * b.down + j * b.across] : 0;
+    } else if (b.across == 1) {
+        for (int k = 0; k < depth; k++)
+            memcpy(panel[k], b.values + k * b.down, sizeof panel[k]);
+    } else {
+        for (int k = 0; k < depth; k++)
+            UNROLLED_FOR (j, PANEL_COLUMNS)
+                panel[k][j] = b.values[k + j * b.across];
+    }
+}
+
+/* One tile of the product, `vectors` wide. If a has too few rows, its last is repeated. */
+RG_INLINE void multiply_tile(float *tile, ptrdiff_t pitch, bool add, Strided a, int rows,
+                             float panel[][PANEL_COLUMNS], int depth, int vectors)
+{
+    const float *row[TILE_ROWS];
+    vf sums[TILE_ROWS][2];
+
+    UNROLLED_FOR (i, TILE_ROWS) {
+        row[i] = starting_at(a, rg_min_int(i, rows - 1), 0).values;
+        UNROLLED_FOR (v, vectors)
+            sums[i][v] = add ? load_lanes(tile + i * pitch + (ptrdiff_t)v * LANES) : (vf){0};
+    }
+    for (ptrdiff_t k = 0; k < depth; k++)
+        UNROLLED_FOR (i, TILE_ROWS)
+            UNROLLED_FOR (v, vectors)
+                sums[i][v] += row[i][k * a.across] * load_lanes(panel[k] + (ptrdiff_t)v * LANES);
+    UNROLLED_FOR (i, TILE_ROWS)
+        UNROLLED_FOR (v, vectors)
+            store_lanes(tile + i * pitch + (ptrdiff_t)v * LANES, sums[i][v]);
+}
+
+/* Multiplies all rows of a by a panel. A tile that reaches past an edge goes through a copy. */
+RG_INLINE void multiply_panel(float *product, ptrdiff_t pitch, bool add, Strided a,
+                              float panel[][PANEL_COLUMNS], int rows, int columns, int depth,
+                              int vectors)
+{
+    int top = 0;
+
+    for (; top + TILE_ROWS <= rows && columns == vectors * LANES; top += TILE_ROWS)
+        multiply_tile(product + top * pitch, pitch, add, starting_at(a, top, 0), TILE_ROWS, panel,
+                      depth, vectors);
+    for (; top < rows; top += TILE_ROWS) {
+        float tile[TILE_ROWS][PANEL_COLUMNS];
+
+        multiply_tile(tile[0], PANEL_COLUMNS, false, starting_at(a, top, 0), rows - top, panel,
+                      depth, vectors);
+        for (int i = 0; i < rg_min_int(TILE_ROWS, rows - top); i++) {
+            float *to = product + (top + i) * pitch;
+            for (int j = 0; j < columns; j++)
+                to[j] = add ? to[j] + tile[i][j] : tile[i][j];
+        }
+    }
+}
+
+RG_INLINE void multiply_by_panels(float *product, bool add, Strided a, Strided b, int rows,
+                                  int columns, int depth)
+{
+    _Alignas(vf) float panel[PANEL_DEPTH][PANEL_COLUMNS];
+
+    for (int k = 0; k < depth; k += PANEL_DEPTH, add = true) {
+        const int deep = rg_min_int(depth - k, PANEL_DEPTH);
+        const Strided part = starting_at(a, 0, k);
+
+        for (int left = 0; left < columns; left += PANEL_COLUMNS) {
+            const int wide = rg_min_int(columns - left, PANEL_COLUMNS);
+
+            fill_panel(panel, starting_at(b, k, left), deep, wide);
+            if (wide > LANES)
+                multiply_panel(product + left, columns, add, part, panel, rows, wide, deep, 2);
+            else
+                multiply_panel(product + left, columns, add, part, panel, rows, wide, deep, 1);
+        }
+    }
+}
+
+RG_INLINE float lane_total(vf values)
+{
+    float lanes[LANES], total = 0;
+
+    memcpy(lanes, &values, sizeof values);
+    for (int i = 0; i < LANES; i++)
+        total += lanes[i];
+    return total;
+}
+
+/* The dot products of `height` rows of a with each column of b. Both lie along the depth. */
+RG_INLINE void multiply_by_dots(float *product, const float *a, const float *b, int height,
+                                int columns, ptrdiff_t depth)
+{
+    for (int left = 0; left < columns; left += DOT_COLUMNS) {
+        vf sums[DOT_ROWS][DOT_COLUMNS] = {0};
+        ptrdiff_t column[DOT_COLUMNS];
+
+        UNROLLED_FOR (j, DOT_COLUMNS)
+            column[j] = rg_min_int(left + j, columns - 1);
+        for (ptrdiff_t k = 0; k < depth; k += LANES)
+            UNROLLED_FOR (i, height)
+                UNROLLED_FOR (j, DOT_COLUMNS)
+                    sums[i][j] +=
+                        load_lanes(a + i * depth + k) * load_lanes(b + column[j] * depth + k);
+        UNROLLED_FOR (i, height)
+            UNROLLED_FOR (j, DOT_COLUMNS)
+                product[(ptrdiff_t)i * columns + column[j]] = lane_total(sums[i][j]);
+    }
+}
+
+static void multiply(float *product, bool add, RgMatrix a, RgMatrix b, int rows, int columns,
+                     int depth)
+{
+    if (add || a.transposed || !b.transposed || rows > DOT_MOST_ROWS || depth < DOT_LEAST_DEPTH ||
+        depth % LANES) {
+        multiply_by_panels(product, add, strided(a, rows, depth), strided(b, depth, columns), rows,
+                           columns, depth);
+        return;
+    }
+    ptrdiff_t row = 0;
+    for (; row + DOT_ROWS <= rows; row += DOT_ROWS)
+        multiply_by_dots(product + row * columns, a.values + row * depth, b.values, DOT_ROWS,
+                         columns, depth);
+    for (; row < rows; row++)
+        multiply_by_dots(product + row * columns, a.values + row * depth, b.values, 1, columns,
+                         depth);
+}
