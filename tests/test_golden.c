@@ -1,5 +1,5 @@
 /* The papers' networks against tensors from their authors' code, on made-up weights. Those are not
- * part of the repository; without them all of this is skipped. */
+ * part of the repository, so a few outputs of a build that matched them are recorded here too. */
 #include "kernels/picture/resample.h"
 #include "support/networks.h"
 
@@ -123,6 +123,15 @@ static RgGraph *merge_graph(const Case *test, const RgPictureOptions *options)
     return graph;
 }
 
+static RegradeModel *merging_model(const Case *test)
+{
+    RegradeModel *model = blank_model("deeplpf");
+
+    rg_graph_free(model->graph);
+    model->graph = merge_graph(test, &(RgPictureOptions){0});
+    return model;
+}
+
 /* The ensemble's goldens are of its last stage alone, which no file can be. */
 static RegradeModel *load(const Case *test, const char *path)
 {
@@ -133,9 +142,7 @@ static RegradeModel *load(const Case *test, const char *path)
         return model;
     }
     g_autoptr(RgTensorFile) file = tensor_file(path);
-    RegradeModel *model = blank_model("deeplpf");
-    rg_graph_free(model->graph);
-    model->graph = merge_graph(test, &(RgPictureOptions){0});
+    RegradeModel *model = merging_model(test);
     g_assert_true(rg_model_read_weights(model, file, NULL));
     return model;
 }
@@ -183,10 +190,74 @@ static void test_golden(const void *data)
     run_case(test, model, golden, true, test->has_x8);
 }
 
+enum { RECORDED_HEIGHT = 35, RECORDED_WIDTH = 50, RECORDED_TLSC = 20, RECORDED_VALUES = 9 };
+
+typedef struct {
+    const char *architecture;
+    float values[RECORDED_VALUES];
+} Recording;
+
+/* From commit 48d9da2. The ensemble's is of its last stage, as rounding to 8 bits comes before. */
+static const Recording recordings[] = {
+    {"deeplpf",
+     {1.00000f, 0.65095f, 0.24645f, 1.00000f, 0.35913f, 0.10077f, 0.97290f, 0.15187f, 0.11087f}},
+    {"cair-s",
+     {0.60573f, 1.76456f, 0.00651f, -0.09134f, 0.57950f, 0.11095f, 0.95765f, 0.84677f, 0.18456f}},
+    {"cair-m",
+     {0.59803f, 1.09172f, 0.35993f, -0.09260f, 0.09064f, 0.86131f, -0.37549f, 0.69917f, -0.29588f}},
+    {"cair-ensemble",
+     {-0.26414f, -0.27189f, 0.12185f, -0.29866f, -0.26772f, 0.03540f, -0.47265f, -0.27978f,
+      0.07354f}},
+};
+
+/* Brings DeepLPF's first picture close to a dark grey, so that few of its outputs are 0 or 1. */
+static void keep_off_the_clamps(RegradeModel *model)
+{
+    float *weights =
+        model->weights + rg_graph_offset(model->graph, "backbonenet.final_conv.weight");
+    float *bias = model->weights + rg_graph_offset(model->graph, "backbonenet.final_conv.bias");
+
+    for (int i = 0; i < 3 * 3 * 3 * RG_RUN; i++)
+        weights[i] /= 4;
+    bias[0] = bias[1] = bias[2] = 0.25f;
+}
+
+static void test_recorded(const void *data)
+{
+    static float input[RECORDED_HEIGHT * RECORDED_WIDTH][RG_RUN];
+    const Recording *recording = data;
+    const RgPictureOptions options = {.tlsc_window = RECORDED_TLSC};
+    const bool merges = g_str_equal(recording->architecture, "cair-ensemble");
+    const Case size = {.height = RECORDED_HEIGHT, .width = RECORDED_WIDTH};
+    g_autoptr(RegradeModel) model =
+        merges ? merging_model(&size) : blank_model(recording->architecture);
+    g_autoptr(RgGraph) graph = merges
+                                   ? merge_graph(&size, &options)
+                                   : rg_model_graph(model, size.height, size.width, options, NULL);
+
+    model_scramble(model);
+    if (g_str_equal(recording->architecture, "deeplpf"))
+        keep_off_the_clamps(model);
+    for (guint32 i = 0; i < G_N_ELEMENTS(input) * 6; i++)
+        input[i / 6][i % 6] = merges || i % 6 < 3 ? (float)(0.5 + 0.5 * hashed(0, i)) : 0;
+    g_assert_true(rg_graph_plan(graph, true, 1, NULL));
+    g_autoptr(RgRunner) runner = rg_cpu_runner_new(graph, model->weights, false, NULL, NULL);
+    g_assert_true(runner->run(runner, input[0], 1, NULL));
+    g_autofree float *output = tensor_values(runner, &graph->output);
+    for (int i = 0; i < RECORDED_VALUES; i++) {
+        const int pixel = i * (rg_pixels(&graph->output) - 1) / (RECORDED_VALUES - 1);
+        g_assert_cmpfloat_with_epsilon(output[pixel * RG_RUN + i % 3], recording->values[i],
+                                       TOLERANCE);
+    }
+}
+
 int main(int argc, char **argv)
 {
     g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(cases); i++)
         g_test_add_data_func(RG_NAME("/golden/%s", cases[i].name), &cases[i], test_golden);
+    for (gsize i = 0; i < G_N_ELEMENTS(recordings); i++)
+        g_test_add_data_func(RG_NAME("/golden/recorded/%s", recordings[i].architecture),
+                             &recordings[i], test_recorded);
     return g_test_run();
 }
