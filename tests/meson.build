@@ -36,6 +36,7 @@ add_test_setup('leaks', env: {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7
 # `programs` drives whole programs from a script; `kernels` has no GStreamer in it.
 programs = {}
 foreach name, test : {
+  'compatibility': {'suite': 'kernels', 'uses': [runs_trainer, dependency('gio-2.0', include_type: 'system')]},
   'cuda': {'uses': dependency('gstreamer-app-1.0', include_type: 'system')},
   'files': {'suite': 'portable'},
   'fit': {'suite': 'kernels', 'uses': train},
