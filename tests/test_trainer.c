@@ -40,6 +40,33 @@ static void test_resumed_run_equals_an_unbroken_one(void)
     assert_refused(SHORT_RUN "-o unbroken", "--force");
 }
 
+/* The mean loss of a first step, from the log. */
+static double first_loss(int batch, int threads)
+{
+    g_autofree char *arguments = g_strdup_printf(
+        "lpf-video -p photos --from built-in --steps 1 --batch %d --threads %d -f -o first", batch,
+        threads);
+
+    g_assert_null(train(arguments));
+    g_autoptr(GBytes) log = contents("first.csv");
+    g_autofree char *text = g_strndup(g_bytes_get_data(log, NULL), g_bytes_get_size(log));
+    g_auto(GStrv) fields = g_strsplit(strchr(text, '\n'), ",", -1);
+    return g_ascii_strtod(fields[2], NULL);
+}
+
+/* A sample and its twin must meet in one thread, however few samples each thread has. */
+static void test_loss_does_not_depend_on_threads(void)
+{
+    static const int batches[] = {8, 12, 15};
+
+    for (gsize i = 0; i < G_N_ELEMENTS(batches); i++) {
+        const double alone = first_loss(batches[i], 1);
+        g_assert_cmpfloat(alone, !=, 0);
+        g_assert_cmpfloat_with_epsilon(first_loss(batches[i], 4), alone, 1e-4);
+        g_assert_cmpfloat_with_epsilon(first_loss(batches[i], 8), alone, 1e-4);
+    }
+}
+
 static void test_learns_to_undo_a_look(void)
 {
     const GstVideoInfo info = video_info("RGBA", 96, 64, NULL);
@@ -125,6 +152,8 @@ int main(int argc, char **argv)
     write_photos();
     g_test_add_func("/trainer/resumed-run-equals-an-unbroken-one",
                     test_resumed_run_equals_an_unbroken_one);
+    g_test_add_func("/trainer/loss-does-not-depend-on-threads",
+                    test_loss_does_not_depend_on_threads);
     g_test_add_func("/trainer/learns-to-undo-a-look", test_learns_to_undo_a_look);
     g_test_add_func("/trainer/bad-input-is-named", test_bad_input_is_named);
     g_test_add_func("/trainer/cubes-as-people-save-them", test_cubes_as_people_save_them);

@@ -3,7 +3,9 @@
 #include "pairs.h"
 #include "sheet.h"
 
-enum { TWIN_EVERY = 4 /* samples, one is the one before it again, with more clutter */ };
+/* The last of every four samples of a batch is a twin: the sample before it, with more clutter.
+ * Learners take a video model's samples in pairs, so that the two always meet in one pass. */
+enum { TWIN_EVERY = 4, PAIR = 2 };
 
 /* One thread's part. */
 typedef struct {
@@ -23,6 +25,7 @@ struct Trainer {
     RgWorkers *workers;
     Shard *shards;
     int shard_count;
+    int share; /* samples for each shard; the last has one fewer if the batch ends in half a pair */
     guint32 round; /* the step, or the number of the validation batch */
     bool validating;
     float grad_scale;
@@ -44,12 +47,15 @@ Trainer *trainer_new(const TrainerPlan *plan, Optimiser *optimiser, RgWorkers *w
                      GError **error)
 {
     RegradeModel *model = optimiser->model;
+    const int group = plan->graph->of_pictures ? 1 : PAIR,
+              groups = (plan->batch + group - 1) / group;
     const int shards =
-        largest_divisor(plan->batch, MIN(rg_workers_threads(workers), plan->most_learners));
-    const int at_once = largest_divisor(plan->batch / shards, plan->most_at_once);
+        largest_divisor(groups, MIN(rg_workers_threads(workers), plan->most_learners));
+    const int at_once = group * largest_divisor(groups / shards, plan->most_at_once / group);
     g_autoptr(Trainer) trainer = g_new(Trainer, 1);
 
-    *trainer = (Trainer){*plan, optimiser, workers, .shards = g_new0(Shard, shards)};
+    *trainer = (Trainer){*plan, optimiser, workers, .shards = g_new0(Shard, shards),
+                         .share = group * groups / shards};
     while (trainer->shard_count < shards) {
         Learner *learner = plan->learner_new(plan->graph, model->weights, at_once, error);
         if (!learner)
@@ -88,12 +94,17 @@ static const Photo *start_sample(const Trainer *trainer, GRand *rng, int index)
     return photos->pdata[g_rand_int_range(rng, 0, (gint32)photos->len)];
 }
 
+static bool is_twin(int index)
+{
+    return index % TWIN_EVERY == TWIN_EVERY - 1;
+}
+
 /* Makes sample `index` of the batch, as the learner's `slot`th. */
 static void make_sample(const Trainer *trainer, Shard *shard, int index, int slot)
 {
     const TrainerPlan *plan = &trainer->plan;
     const RgHeadsKind heads = trainer->optimiser->model->heads.kind;
-    const bool twin = slot % TWIN_EVERY == TWIN_EVERY - 1;
+    const bool twin = slot && is_twin(index);
     GRand *rng = shard->rng;
     const Photo *photo = start_sample(trainer, rng, index);
     float *input = shard->learner->input + slot * values_of(&plan->graph->input);
@@ -117,18 +128,21 @@ static void make_sample(const Trainer *trainer, Shard *shard, int index, int slo
     sample_finish(sample, input, twin, rng);
 }
 
-static void take_video_losses(const RegradeModel *model, Shard *shard)
+static void take_video_losses(const RegradeModel *model, Shard *shard, int first, int count)
 {
     Loss *loss = model->heads.kind == RG_HEADS_LPF ? lpf_loss : cair_loss;
     const ptrdiff_t outputs = model->heads.outputs;
     const Learner *learner = shard->learner;
 
-    for (int i = 0; i < learner->batch; i++)
-        loss(model, &shard->samples[i], learner->output + i * outputs,
-             learner->output_grad + i * outputs, shard->grads, &shard->score);
-    for (int i = TWIN_EVERY - 2; i + 1 < learner->batch; i += TWIN_EVERY)
-        twin_loss(&model->heads, learner->output + i * outputs, learner->output_grad + i * outputs,
-                  &shard->score);
+    memset(learner->output_grad, 0, (size_t)(learner->batch * outputs) * sizeof(float));
+    for (int i = 0; i < count; i++) {
+        const float *output = learner->output + i * outputs;
+        float *grad = learner->output_grad + i * outputs;
+
+        loss(model, &shard->samples[i], output, grad, shard->grads, &shard->score);
+        if (is_twin(first + i))
+            twin_loss(&model->heads, output - outputs, grad - outputs, &shard->score);
+    }
 }
 
 static void take_picture_losses(const RegradeModel *model, const RgTensor *output, Shard *shard)
@@ -145,21 +159,23 @@ static void run_shard(void *data, int index)
 {
     Trainer *trainer = data;
     const RegradeModel *model = trainer->optimiser->model;
-    const int share = trainer->plan.batch / trainer->shard_count;
+    const int end = MIN((index + 1) * trainer->share, trainer->plan.batch);
     Shard *shard = &trainer->shards[index];
     Learner *learner = shard->learner;
 
     shard->score = (Score){0};
     memset(shard->grads, 0, (size_t)model->graph->weights * sizeof(float));
-    for (int first = index * share; first < (index + 1) * share; first += learner->batch) {
-        for (int i = 0; i < learner->batch; i++)
+    for (int first = index * trainer->share; first < end; first += learner->batch) {
+        const int count = MIN(learner->batch, end - first);
+
+        for (int i = 0; i < count; i++)
             make_sample(trainer, shard, first + i, i);
         if (!learner->forward(learner, &shard->error))
             return;
         if (model->graph->of_pictures)
             take_picture_losses(model, &trainer->plan.graph->output, shard);
         else
-            take_video_losses(model, shard);
+            take_video_losses(model, shard, first, count);
         if (!trainer->validating && !learner->backward(learner, shard->grads, &shard->error))
             return;
     }
