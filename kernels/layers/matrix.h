@@ -9,12 +9,13 @@
 #include "cpu.h"
 
 enum {
-    TILE_ROWS = 6,
+    TALL_TILE = 6, /* rows */
+    SHORT_TILE = 4,
     PANEL_COLUMNS = 2 * LANES,
     PANEL_DEPTH = 256, /* a panel of b stays in the first-level cache */
     DOT_ROWS = 4,
     DOT_COLUMNS = 3,
-    DOT_MOST_ROWS = 32,          /* with more, copying b into panels pays */
+    FEW_ROWS = 32,               /* with more, copying b into panels pays */
     DOT_LEAST_DEPTH = 8 * LANES, /* with less, adding the lanes up dominates */
 };
 
@@ -39,18 +40,13 @@ RG_INLINE Strided starting_at(Strided matrix, int row, int column)
 /* Rows start at any float. */
 typedef vf Unaligned __attribute__((aligned(sizeof(float)), may_alias));
 
-RG_INLINE vf load_lanes(const float *values)
+RG_INLINE vf load_lanes(const float *values, int vector)
 {
-    return *(const Unaligned *)values;
-}
-
-RG_INLINE void store_lanes(float *values, vf lanes)
-{
-    *(Unaligned *)values = lanes;
+    return ((const Unaligned *)values)[vector];
 }
 
 /* Copies the top left corner of b, and pads it with zeros to whole vectors. */
-RG_INLINE void fill_panel(float panel[][PANEL_COLUMNS], Strided b, int depth, int columns)
+RG_INLINE void copy_panel(float panel[][PANEL_COLUMNS], Strided b, int depth, int columns)
 {
     if (columns < PANEL_COLUMNS) {
         for (int k = 0; k < depth; k++)
@@ -66,43 +62,47 @@ RG_INLINE void fill_panel(float panel[][PANEL_COLUMNS], Strided b, int depth, in
     }
 }
 
-/* One tile of the product, `vectors` wide. If a has too few rows, its last is repeated. */
-RG_INLINE void multiply_tile(float *tile, ptrdiff_t pitch, bool add, Strided a, int rows,
-                             float panel[][PANEL_COLUMNS], int depth, int vectors)
+/* A tile of the product, `height` rows by `vectors` vectors. If a has fewer rows than that, its
+ * last is repeated. */
+RG_INLINE void multiply_tile(float *tile, ptrdiff_t pitch, bool add, Strided a, Strided panel,
+                             int rows, int depth, int height, int vectors)
 {
-    const float *row[TILE_ROWS];
-    vf sums[TILE_ROWS][2];
+    const float *row[TALL_TILE];
+    vf sums[TALL_TILE][2];
 
-    UNROLLED_FOR (i, TILE_ROWS) {
+    UNROLLED_FOR (i, height) {
         row[i] = starting_at(a, rg_min_int(i, rows - 1), 0).values;
         UNROLLED_FOR (v, vectors)
-            sums[i][v] = add ? load_lanes(tile + i * pitch + (ptrdiff_t)v * LANES) : (vf){0};
+            sums[i][v] = add ? load_lanes(tile + i * pitch, v) : (vf){0};
     }
     for (ptrdiff_t k = 0; k < depth; k++)
-        UNROLLED_FOR (i, TILE_ROWS)
+        UNROLLED_FOR (i, height)
             UNROLLED_FOR (v, vectors)
-                sums[i][v] += row[i][k * a.across] * load_lanes(panel[k] + (ptrdiff_t)v * LANES);
-    UNROLLED_FOR (i, TILE_ROWS)
+                sums[i][v] += row[i][k * a.across] * load_lanes(panel.values + k * panel.down, v);
+    UNROLLED_FOR (i, height)
         UNROLLED_FOR (v, vectors)
-            store_lanes(tile + i * pitch + (ptrdiff_t)v * LANES, sums[i][v]);
+            ((Unaligned *)(tile + i * pitch))[v] = sums[i][v];
 }
 
 /* Multiplies all rows of a by a panel. A tile that reaches past an edge goes through a copy. */
-RG_INLINE void multiply_panel(float *product, ptrdiff_t pitch, bool add, Strided a,
-                              float panel[][PANEL_COLUMNS], int rows, int columns, int depth,
-                              int vectors)
+RG_INLINE void multiply_panel(float *product, ptrdiff_t pitch, bool add, Strided a, Strided panel,
+                              int rows, int columns, int depth, int vectors)
 {
+    const int whole = columns == vectors * LANES ? rows : 0;
     int top = 0;
 
-    for (; top + TILE_ROWS <= rows && columns == vectors * LANES; top += TILE_ROWS)
-        multiply_tile(product + top * pitch, pitch, add, starting_at(a, top, 0), TILE_ROWS, panel,
-                      depth, vectors);
-    for (; top < rows; top += TILE_ROWS) {
-        float tile[TILE_ROWS][PANEL_COLUMNS];
+    for (; top + TALL_TILE <= whole && whole - top != 2 * SHORT_TILE; top += TALL_TILE)
+        multiply_tile(product + top * pitch, pitch, add, starting_at(a, top, 0), panel, TALL_TILE,
+                      depth, TALL_TILE, vectors);
+    for (; top + SHORT_TILE <= whole; top += SHORT_TILE)
+        multiply_tile(product + top * pitch, pitch, add, starting_at(a, top, 0), panel, SHORT_TILE,
+                      depth, SHORT_TILE, vectors);
+    for (; top < rows; top += TALL_TILE) {
+        float tile[TALL_TILE][PANEL_COLUMNS];
 
-        multiply_tile(tile[0], PANEL_COLUMNS, false, starting_at(a, top, 0), rows - top, panel,
-                      depth, vectors);
-        for (int i = 0; i < rg_min_int(TILE_ROWS, rows - top); i++) {
+        multiply_tile(tile[0], PANEL_COLUMNS, false, starting_at(a, top, 0), panel, rows - top,
+                      depth, TALL_TILE, vectors);
+        for (int i = 0; i < rg_min_int(TALL_TILE, rows - top); i++) {
             float *to = product + (top + i) * pitch;
             for (int j = 0; j < columns; j++)
                 to[j] = add ? to[j] + tile[i][j] : tile[i][j];
@@ -110,10 +110,11 @@ RG_INLINE void multiply_panel(float *product, ptrdiff_t pitch, bool add, Strided
     }
 }
 
+/* A panel is a block of b whose rows are one or two vectors. */
 RG_INLINE void multiply_by_panels(float *product, bool add, Strided a, Strided b, int rows,
                                   int columns, int depth)
 {
-    _Alignas(vf) float panel[PANEL_DEPTH][PANEL_COLUMNS];
+    _Alignas(vf) float copy[PANEL_DEPTH][PANEL_COLUMNS];
 
     for (int k = 0; k < depth; k += PANEL_DEPTH, add = true) {
         const int deep = rg_min_int(depth - k, PANEL_DEPTH);
@@ -121,8 +122,12 @@ RG_INLINE void multiply_by_panels(float *product, bool add, Strided a, Strided b
 
         for (int left = 0; left < columns; left += PANEL_COLUMNS) {
             const int wide = rg_min_int(columns - left, PANEL_COLUMNS);
+            Strided panel = starting_at(b, k, left);
 
-            fill_panel(panel, starting_at(b, k, left), deep, wide);
+            if (b.across != 1 || wide % LANES || rows > FEW_ROWS) {
+                copy_panel(copy, panel, deep, wide);
+                panel = (Strided){copy[0], PANEL_COLUMNS, 1};
+            }
             if (wide > LANES)
                 multiply_panel(product + left, columns, add, part, panel, rows, wide, deep, 2);
             else
@@ -155,7 +160,7 @@ RG_INLINE void multiply_by_dots(float *product, const float *a, const float *b, 
             UNROLLED_FOR (i, height)
                 UNROLLED_FOR (j, DOT_COLUMNS)
                     sums[i][j] +=
-                        load_lanes(a + i * depth + k) * load_lanes(b + column[j] * depth + k);
+                        load_lanes(a + i * depth + k, 0) * load_lanes(b + column[j] * depth + k, 0);
         UNROLLED_FOR (i, height)
             UNROLLED_FOR (j, DOT_COLUMNS)
                 product[(ptrdiff_t)i * columns + column[j]] = lane_total(sums[i][j]);
@@ -165,7 +170,7 @@ RG_INLINE void multiply_by_dots(float *product, const float *a, const float *b, 
 static void multiply(float *product, bool add, RgMatrix a, RgMatrix b, int rows, int columns,
                      int depth)
 {
-    if (add || a.transposed || !b.transposed || rows > DOT_MOST_ROWS || depth < DOT_LEAST_DEPTH ||
+    if (add || a.transposed || !b.transposed || rows > FEW_ROWS || depth < DOT_LEAST_DEPTH ||
         depth % LANES) {
         multiply_by_panels(product, add, strided(a, rows, depth), strided(b, depth, columns), rows,
                            columns, depth);
