@@ -13,7 +13,7 @@ core_library = static_library('core',
   'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'settings.c', 'stream.c', 'workers.c', models_stamp,
   'papers/backend.c', 'papers/cair.c', 'papers/cpu_runner.c', 'papers/deeplpf.c', 'papers/design.c',
   'papers/layers.c', 'papers/plan.c',
-  link_whole: static_library('fit', 'papers/fit.c', c_args: reassociate, dependencies: core_deps, pic: true),
+  link_whole: static_library('fit', 'grade/fit.c', c_args: reassociate, dependencies: core_deps, pic: true),
   c_args: '-DRG_MODELS="@0@"'.format(meson.project_source_root() / 'models'),
   dependencies: core_deps, pic: true)
 core = declare_dependency(link_with: core_library, dependencies: core_deps)

@@ -1,5 +1,5 @@
 /* Files as release 0.1.0 wrote them still give the pictures that they gave. See data/README.md. */
-#include "engine/train/optimiser.h"
+#include "engine/train/optimise/optimiser.h"
 #include "support/files.h"
 #include "support/trainer.h"
 

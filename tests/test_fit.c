@@ -1,6 +1,6 @@
 /* Grades that are fitted to a thumbnail, judged on the pixels of the whole picture. */
-#include "engine/papers/fit.h"
-#include "engine/train/looks.h"
+#include "engine/grade/fit.h"
+#include "engine/train/simulate/looks.h"
 #include "kernels/cpu.h"
 #include "kernels/trace.h"
 #include "support/networks.h"

@@ -1,7 +1,7 @@
 /* Every backward pass against finite differences, and CUDA's against the CPU's. */
-#include "engine/train/loss.h"
-#include "engine/train/muon.h"
-#include "engine/train/optimiser.h"
+#include "engine/train/loss/loss.h"
+#include "engine/train/optimise/muon.h"
+#include "engine/train/optimise/optimiser.h"
 #include "support/files.h"
 #include "support/slopes.h"
 

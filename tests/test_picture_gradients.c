@@ -1,5 +1,5 @@
 /* The backward passes of the papers' networks, and their losses. */
-#include "engine/train/loss.h"
+#include "engine/train/loss/loss.h"
 #include "kernels/view.h"
 #include "support/networks.h"
 #include "support/slopes.h"
@@ -133,7 +133,7 @@ static void test_inversion_is_learned_unless_as_released(void)
 }
 
 typedef struct {
-    PictureLoss *loss;
+    ImageLoss *loss;
     float output[LOSS_SIDE * LOSS_SIDE * RG_RUN], target[LOSS_SIDE * LOSS_SIDE * RG_RUN];
     float grad[LOSS_SIDE * LOSS_SIDE * RG_RUN];
 } Example;

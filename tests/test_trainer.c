@@ -1,5 +1,5 @@
 /* regrade-train as its users run it, on photos and looks that the test makes. */
-#include "engine/train/cube.h"
+#include "engine/train/simulate/cube.h"
 #include "support/files.h"
 #include "support/harness.h"
 #include "support/trainer.h"

@@ -3,8 +3,8 @@
  * In full mode a runner makes the frame. In grade mode it makes a thumbnail, to which a grade is
  * fitted. That is smoothed here on the host, and drawn by a plain back end whose own network never
  * runs. */
+#include "engine/grade/fit.h"
 #include "engine/module.h"
-#include "fit.h"
 #include "runner.h"
 
 /* What a graph is built for. */

@@ -1,9 +1,12 @@
 train_deps = [core, dependency('gdk-pixbuf-2.0', include_type: 'system')]
 train = declare_dependency(
   link_with: static_library('train',
-    'canvas.c', 'cube.c', 'folders.c', 'learner_cpu.c', 'looks.c', 'loss_cair.c', 'loss_grade.c', 'loss_lpf.c', 'loss_twin.c',
-    'muon.c', 'optimiser.c', 'photos.c', 'progress.c', 'restyle.c', 'retouch.c', 'sample.c', 'spoil.c', 'trainer.c',
-    'crop.c', 'loss_picture.c', 'pairs.c', 'sheet.c',
+    'learner_cpu.c', 'progress.c', 'sheet.c', 'trainer.c',
+    'data/folders.c', 'data/photos.c',
+    'simulate/canvas.c', 'simulate/crop.c', 'simulate/cube.c', 'simulate/looks.c', 'simulate/pairs.c',
+    'simulate/restyle.c', 'simulate/retouch.c', 'simulate/sample.c', 'simulate/spoil.c',
+    'loss/cair.c', 'loss/grade.c', 'loss/image.c', 'loss/lpf.c', 'loss/twin.c',
+    'optimise/muon.c', 'optimise/optimiser.c',
     c_args: reassociate, link_with: backward_kernels, dependencies: train_deps),
   dependencies: train_deps,
 )

@@ -1,7 +1,7 @@
 /* regrade-train's command line. */
 #pragma once
 
-#include "optimiser.h"
+#include "optimise/optimiser.h"
 
 typedef struct {
     const RgArchitecture *architecture;

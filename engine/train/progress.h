@@ -1,7 +1,7 @@
 /* Tells the user how training goes. */
 #pragma once
 
-#include "loss.h"
+#include "loss/loss.h"
 
 typedef struct {
     gint64 start, last_shown; /* monotonic microseconds */

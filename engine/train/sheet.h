@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/model.h"
-#include "sample.h"
+#include "simulate/sample.h"
 
 /* Adds three of Photo to the array. "After" is what an element would show. */
 gboolean sheet_add_sample(GPtrArray *photos, RegradeModel *model, const Sample *sample,

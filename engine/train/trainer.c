@@ -1,7 +1,7 @@
 #include "trainer.h"
 
-#include "pairs.h"
 #include "sheet.h"
+#include "simulate/pairs.h"
 
 /* The last of every four samples of a batch is a twin: the sample before it, with more clutter.
  * Learners take a video model's samples in pairs, so that the two always meet in one pass. */
@@ -147,7 +147,7 @@ static void take_video_losses(const RegradeModel *model, Shard *shard, int first
 
 static void take_picture_losses(const RegradeModel *model, const RgTensor *output, Shard *shard)
 {
-    PictureLoss *loss = model->architecture->task == REGRADE_TASK_ENHANCE ? lab_loss : psnr_loss;
+    ImageLoss *loss = model->architecture->task == REGRADE_TASK_ENHANCE ? lab_loss : psnr_loss;
     const Learner *learner = shard->learner;
 
     for (ptrdiff_t i = 0; i < learner->batch * values_of(output); i += values_of(output))

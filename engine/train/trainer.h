@@ -1,10 +1,10 @@
 /* Takes training steps. Each thread makes its share of a batch, and runs its own learner on it. */
 #pragma once
 
-#include "crop.h"
 #include "learner.h"
-#include "loss.h"
-#include "optimiser.h"
+#include "loss/loss.h"
+#include "optimise/optimiser.h"
+#include "simulate/crop.h"
 
 typedef struct {
     const PhotoSet *photos;

@@ -6,7 +6,7 @@
  * them
  *
  * REGRADE_ENHANCE and REGRADE_UNFILTER may name other models than the built-in ones. */
-#include "engine/train/looks.h"
+#include "engine/train/simulate/looks.h"
 #include "tests/support/steadiness.h"
 
 #include <gdk-pixbuf/gdk-pixbuf.h>

@@ -1,4 +1,4 @@
-#include "engine/train/cube.h"
+#include "engine/train/simulate/cube.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
 
 #include "engine/module.h"
 #include "engine/regrade.h"
-#include "engine/train/random.h"
+#include "engine/train/simulate/random.h"
 #include "harness.h"
 
 #include <string.h>
@@ -21,7 +21,7 @@ void check_slopes(Objective *objective, void *data, float *values, const float *
     for (int trial = 0; trial < 3; trial++) {
         double predicted = 0, side[2];
         for (int i = 0; i < count; i++) {
-            direction[i] = (chance(rng, 0.5f) ? 1.0f : -1.0f) / sqrtf((float)count);
+            direction[i] = (with_probability(rng, 0.5f) ? 1.0f : -1.0f) / sqrtf((float)count);
             predicted += direction[i] * grads[i];
         }
         for (int sign = 0; sign < 2; sign++) {

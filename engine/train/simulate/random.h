@@ -15,7 +15,7 @@ static inline float log_uniform(GRand *rng, float low, float high)
     return expf(uniform(rng, logf(low), logf(high)));
 }
 
-static inline bool chance(GRand *rng, float probability)
+static inline bool with_probability(GRand *rng, float probability)
 {
     return uniform(rng, 0, 1) < probability;
 }

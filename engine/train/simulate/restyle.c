@@ -4,9 +4,8 @@
 
 #define CLEAN_SHARE 0.24f
 #define UNKNOWN_SHARE 0.2f
-#define LEAST_UNKNOWN                                                                              \
-    0.045f /* a made-up look that moves the picture less could be any camera's                     \
-            */
+/* The least RMS change of a made-up look. A smaller one could be any camera's rendering. */
+#define LEAST_UNKNOWN 0.045f
 
 /* What cameras do to unedited footage, which must not be taken for a look. */
 static void vary_camera(Canvas *canvas, GRand *rng)
@@ -16,18 +15,19 @@ static void vary_camera(Canvas *canvas, GRand *rng)
     add_to_all(camera.stops, bell(rng, 0.45f) - 0.1f);
     add_to_all(camera.contrast, bell(rng, 0.15f));
     add_to_all(camera.gamma, bell(rng, 0.12f));
-    add_to_all(camera.black, chance(rng, 0.15f) ? uniform(rng, 0, 0.1f) : bell(rng, 0.012f));
-    add_to_all(camera.white, chance(rng, 0.15f) ? uniform(rng, -0.25f, 0) : 0);
+    add_to_all(camera.black,
+               with_probability(rng, 0.15f) ? uniform(rng, 0, 0.1f) : bell(rng, 0.012f));
+    add_to_all(camera.white, with_probability(rng, 0.15f) ? uniform(rng, -0.25f, 0) : 0);
     add_tint(camera.stops, 0.08f, rng);
     /* Phones brighten, saturate and favour some hues, but leave grey grey. */
-    if (chance(rng, 0.4f)) {
+    if (with_probability(rng, 0.4f)) {
         camera.saturation += uniform(rng, 0, 0.25f);
         add_to_all(camera.gamma, uniform(rng, -0.25f, 0));
         for (int i = 0; i < 3 * 3; i++)
             camera.crosstalk[i / 3][i % 3] = bell(rng, 0.06f);
     }
     canvas_adjust(canvas, &camera);
-    if (chance(rng, 0.1f))
+    if (with_probability(rng, 0.1f))
         canvas_vignette(canvas, uniform(rng, 0.75f, 1), rng);
 }
 
@@ -36,14 +36,14 @@ static void paint_scene(Canvas *canvas, const Photo *photo, bool ordinary, GRand
 {
     const float kind = uniform(rng, ordinary ? 0.22f : 0, 1);
     const float size =
-        chance(rng, 0.15f) ? log_uniform(rng, 0.1f, 0.45f) : uniform(rng, 0.45f, 1.15f);
+        with_probability(rng, 0.15f) ? log_uniform(rng, 0.1f, 0.45f) : uniform(rng, 0.45f, 1.15f);
 
     canvas_crop(canvas, photo, size, rng);
-    if (chance(rng, 0.5f))
+    if (with_probability(rng, 0.5f))
         canvas_roughen(canvas, uniform(rng, 0, 1), rng);
-    if (chance(rng, 0.15f))
+    if (with_probability(rng, 0.15f))
         scene_with_backdrop(canvas, rng);
-    else if (chance(rng, 0.1f))
+    else if (with_probability(rng, 0.1f))
         scene_under_sky(canvas, rng);
     if (kind < 0.04f)
         scene_at_night(canvas, rng);
@@ -76,9 +76,11 @@ static void give_random_look(Canvas *canvas, GRand *rng)
     add_to_all(look.contrast, rg_clamp((0.35f + bell(rng, 0.35f)) * boldness, -0.7f, 0.9f));
     add_to_all(look.gamma, bell(rng, 0.18f * boldness));
     add_to_all(look.black,
-               0.25f * fading + (chance(rng, 0.6f) ? uniform(rng, 0, 0.13f * boldness) : 0));
+               0.25f * fading +
+                   (with_probability(rng, 0.6f) ? uniform(rng, 0, 0.13f * boldness) : 0));
     add_to_all(look.white,
-               -0.15f * fading - (chance(rng, 0.5f) ? uniform(rng, 0, 0.14f * boldness) : 0));
+               -0.15f * fading -
+                   (with_probability(rng, 0.5f) ? uniform(rng, 0, 0.14f * boldness) : 0));
     add_tint(look.black, 0.09f * fading, rng);
     add_tint(look.white, 0.1f * fading, rng);
     for (int c = 0; c < 3; c++) {
@@ -90,7 +92,7 @@ static void give_random_look(Canvas *canvas, GRand *rng)
             look.crosstalk[c][from] = bell(rng, 0.07f * boldness);
     }
     canvas_adjust(canvas, &look);
-    if (chance(rng, 0.1f))
+    if (with_probability(rng, 0.1f))
         canvas_vignette(canvas, uniform(rng, 0.5f, 0.9f), rng);
 }
 
@@ -107,7 +109,7 @@ static void drift(Canvas *canvas, GRand *rng)
         slight.white[c] = bell(rng, 0.005f * amount);
     }
     canvas_adjust(canvas, &slight);
-    if (chance(rng, 0.4f))
+    if (with_probability(rng, 0.4f))
         canvas_vignette(canvas, 1 - amount * uniform(rng, -0.1f, 0.2f), rng);
 }
 
@@ -117,11 +119,11 @@ static void give_known_look(Sample *sample, const GPtrArray *looks, GRand *rng)
     const Look *look = looks->pdata[index];
 
     sample->label = CAIR_FIRST_LOOK + index;
-    sample->weakness = look->monochrome || chance(rng, 0.82f) ? 0 : uniform(rng, 0, 1);
+    sample->weakness = look->monochrome || with_probability(rng, 0.82f) ? 0 : uniform(rng, 0, 1);
     look_apply(look, &sample->given, 1 - sample->weakness / 2);
-    if (chance(rng, 0.4f))
+    if (with_probability(rng, 0.4f))
         drift(&sample->given, rng);
-    /* The colour is gone for good, and must not be invented. */
+    /* A monochrome look cannot be undone, so the network must not learn to invent colour. */
     if (look->monochrome)
         canvas_adjust(&sample->wanted, &(Adjustment){.saturation = -1});
 }

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/model.h"
-#include "sample.h"
+#include "engine/train/simulate/sample.h"
 
 /* Sums over samples. */
 typedef struct {
@@ -19,9 +19,9 @@ Loss lpf_loss, cair_loss;
 
 /* The same for a picture network, whose output and target have a run for each of side x side
  * pixels. CAIR's loss is the PSNR; DeepLPF's is the distance in Lab plus MS-SSIM. */
-typedef void PictureLoss(const float *output, const float *target, int side, float *output_grad,
-                         Score *score);
-PictureLoss psnr_loss, lab_loss;
+typedef void ImageLoss(const float *output, const float *target, int side, float *output_grad,
+                       Score *score);
+ImageLoss psnr_loss, lab_loss;
 
 /* The latter, with other weights than the authors'. */
 typedef struct {

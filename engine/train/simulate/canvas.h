@@ -1,8 +1,8 @@
 /* A picture as the simulation sees it: two points in each cell of the thumbnail. */
 #pragma once
 
+#include "engine/train/data/photos.h"
 #include "kernels/thumbnail.h"
-#include "photos.h"
 #include "random.h"
 
 /* R, G and B in [0, 1], and a lane to spare. */

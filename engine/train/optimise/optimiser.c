@@ -1,11 +1,11 @@
 #include "optimiser.h"
 
+#include "engine/train/simulate/random.h"
 #include "muon.h"
-#include "random.h"
 
 #define BETA_MEAN 0.9f
 #define BETA_MUON 0.95f
-#define SPARSE_PACE 8.0f /* a node of a table sees few pixels, and has far to go */
+#define SPARSE_PACE 8.0f /* a higher rate for tables, as few pixels reach each node */
 #define EPSILON 1e-8f
 
 Optimiser *optimiser_new(RegradeModel *model, const Schedule *schedule)
@@ -15,7 +15,7 @@ Optimiser *optimiser_new(RegradeModel *model, const Schedule *schedule)
 
     *optimiser = (Optimiser){
         model, *schedule, 0, rg_floats_new(count), rg_floats_new(count), rg_floats_new(count)};
-    /* That leaves out the padding. */
+    /* Only values that the file holds are trained, so the padding stays zero. */
     for (guint p = 0; p < model->graph->parameters->len; p++) {
         const RgParameter *parameter = rg_graph_parameter(model->graph, p);
         for (int i = 0, values = rg_parameter_values(parameter); i < values; i++)
@@ -99,7 +99,7 @@ static void adam_step(Optimiser *optimiser, const RgParameter *parameter, const 
 
     RG_INDEPENDENT
     for (int i = MAX(first, parameter->offset); i < stop; i++) {
-        /* Never so small that it is slow. */
+        /* The offset keeps the moments from decaying into denormals, which are slow. */
         const float grad = moves[i] * (scale * grads[i] + 1e-15f);
         mean[i] = rg_lerp(grad, mean[i], BETA_MEAN);
         square[i] = rg_lerp(grad * grad, square[i], beta_square);

@@ -1,4 +1,4 @@
-/* The papers' losses, on whole pictures. */
+/* The papers' losses, on whole images. */
 #include "kernels/picture/dual.h"
 #include "loss.h"
 
@@ -136,7 +136,7 @@ static Lightness *child(Lightness *level, int side, int i, int corner)
     return &level[(i / (side / 2) * 2 + corner / 2) * side + i % (side / 2) * 2 + corner % 2];
 }
 
-/* The logarithm of MS-SSIM from this level down. Sets the slopes to that's. */
+/* The logarithm of MS-SSIM from this level down. Sets the slopes to its gradient. */
 /* NOLINTNEXTLINE(misc-no-recursion): LEVELS deep */
 static float log_ms_ssim(Lightness *level, int side, int depth)
 {

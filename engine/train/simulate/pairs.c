@@ -13,7 +13,7 @@ void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRan
     sample->label = heads == RG_HEADS_CAIR ? CAIR_FIRST_LOOK : true;
     sample->weakness = 0;
     sample->noise = NOISE;
-    if (heads == RG_HEADS_CAIR && chance(rng, CLEAN_SHARE)) {
+    if (heads == RG_HEADS_CAIR && with_probability(rng, CLEAN_SHARE)) {
         sample->given = sample->wanted;
         sample->label = CAIR_NONE;
     } else if (heads == RG_HEADS_LPF) {

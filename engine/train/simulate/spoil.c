@@ -7,7 +7,7 @@
 /* A camera's plain rendering: dim, flat and pale, with no foot to its curve. */
 static void leave_undeveloped(Adjustment *fault, GRand *rng)
 {
-    if (chance(rng, 0.27f)) { /* its highlights are white all the same */
+    if (with_probability(rng, 0.27f)) { /* with highlights that still reach white */
         add_to_all(fault->stops, uniform(rng, -0.4f, 0.3f));
         add_to_all(fault->gamma, uniform(rng, 0.25f, 0.55f));
     } else {
@@ -23,7 +23,7 @@ static void leave_undeveloped(Adjustment *fault, GRand *rng)
 
 static void underexpose(Adjustment *fault, GRand *rng)
 {
-    if (chance(rng, 0.7f)) {
+    if (with_probability(rng, 0.7f)) {
         add_to_all(fault->stops, uniform(rng, -6, -2.3f));
         add_to_all(fault->gamma, uniform(rng, 0.05f, 0.45f));
         add_to_all(fault->contrast, uniform(rng, -0.1f, 0.4f));
@@ -38,7 +38,7 @@ static void underexpose(Adjustment *fault, GRand *rng)
 /* Mist, or a cheap webcam under fluorescent light. */
 static void wash_out(Adjustment *fault, GRand *rng)
 {
-    const bool webcam = chance(rng, 0.72f);
+    const bool webcam = with_probability(rng, 0.72f);
 
     add_to_all(fault->black, webcam ? uniform(rng, 0.07f, 0.2f) : uniform(rng, 0.16f, 0.3f));
     add_to_all(fault->white, uniform(rng, webcam ? -0.12f : -0.25f, 0));
@@ -60,7 +60,7 @@ static void wash_out(Adjustment *fault, GRand *rng)
 
 static void misjudge_light(Adjustment *fault, GRand *rng)
 {
-    const float warmth = uniform(rng, 0.3f, 0.8f) * (chance(rng, 0.6f) ? 1.0f : -1.0f);
+    const float warmth = uniform(rng, 0.3f, 0.8f) * (with_probability(rng, 0.6f) ? 1.0f : -1.0f);
 
     add_to_all(fault->stops, uniform(rng, -1.6f, -0.2f));
     add_tint(fault->stops, 0.12f, rng);
@@ -87,7 +87,8 @@ static void light_from_behind(Canvas *canvas, GRand *rng)
 /* Mostly dark ground under a bright sky, and otherwise light from one side. */
 static void light_unevenly(Canvas *canvas, GRand *rng)
 {
-    const float angle = chance(rng, 0.65f) ? bell(rng, 0.2f) : uniform(rng, -RG_PI, RG_PI);
+    const float angle =
+        with_probability(rng, 0.65f) ? bell(rng, 0.2f) : uniform(rng, -RG_PI, RG_PI);
     const float across = sinf(angle), down = cosf(angle), line = bell(rng, 0.13f);
     const float soft = uniform(rng, 0.08f, 0.5f), shade = uniform(rng, 0.28f, 0.65f);
     const float glare = uniform(rng, 0.95f, 1.2f);
@@ -132,10 +133,10 @@ static void spoil(Sample *sample, bool as_is, GRand *rng)
     const bool dark = kind > 0.81f, only_local = kind < 0.17f;
     Adjustment fault = {0};
 
-    /* Little is left of a dark picture's key, so a middling one is the best guess. */
+    /* A dark input no longer shows how bright its scene was, so aim for medium brightness. */
     if (!as_is)
         canvas_polish(&sample->wanted, dark ? 0.8f : 0.15f);
-    if (dark || chance(rng, 0.5f))
+    if (dark || with_probability(rng, 0.5f))
         sample->given = sample->wanted;
 
     if (dark)
@@ -157,7 +158,7 @@ static void spoil(Sample *sample, bool as_is, GRand *rng)
     sample->label = canvas_distance(&sample->given, &sample->wanted) > 0.05f;
 }
 
-/* Soft and warm, as a print from film is. At the right brightness that is a taste, not a fault. */
+/* Soft and warm, as a print from film is. At the right brightness it is labelled as good. */
 static void print_from_film(Canvas *canvas, GRand *rng)
 {
     const float mean = rg_clamp(colour_luma(canvas_levels(canvas).mean), 0.1f, 0.9f);
@@ -190,11 +191,12 @@ static bool vary(Canvas *canvas, GRand *rng)
         print_from_film(canvas, rng);
         return true;
     } else if (kind < 0.72f) {
-        Adjustment taste = {.saturation = chance(rng, 0.08f) ? -1 : uniform(rng, -0.1f, 0.4f)};
+        Adjustment taste = {.saturation =
+                                with_probability(rng, 0.08f) ? -1 : uniform(rng, -0.1f, 0.4f)};
         add_to_all(taste.stops, uniform(rng, -0.5f, 0.1f));
         add_to_all(taste.contrast, uniform(rng, -0.1f, 0.3f));
-        add_to_all(taste.black, chance(rng, 0.3f) ? uniform(rng, 0, 0.07f) : 0);
-        add_to_all(taste.gamma, chance(rng, 0.25f) ? uniform(rng, 0, 0.4f) : 0);
+        add_to_all(taste.black, with_probability(rng, 0.3f) ? uniform(rng, 0, 0.07f) : 0);
+        add_to_all(taste.gamma, with_probability(rng, 0.25f) ? uniform(rng, 0, 0.4f) : 0);
         add_tint(taste.stops, 0.1f, rng);
         canvas_adjust(canvas, &taste);
     }
@@ -214,18 +216,18 @@ void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
     Adjustment key = {0};
 
     canvas_crop(&sample->given, photo, uniform(rng, photo->as_is ? 0.8f : 0.5f, 1.15f), rng);
-    if (chance(rng, 0.3f))
+    if (with_probability(rng, 0.3f))
         canvas_roughen(&sample->given, uniform(rng, 0, 0.7f), rng);
-    if (chance(rng, 0.15f))
+    if (with_probability(rng, 0.15f))
         scene_with_backdrop(&sample->given, rng);
-    else if (!photo->as_is && chance(rng, 0.12f))
+    else if (!photo->as_is && with_probability(rng, 0.12f))
         scene_under_sky(&sample->given, rng);
     /* Photos were chosen for middling brightness, but scenes can be dark or light by nature. */
     add_to_all(key.gamma, bell(rng, photo->as_is ? 0.08f : 0.2f) + 0.03f);
     canvas_adjust(&sample->given, &key);
 
     sample->wanted = sample->given;
-    bool good = chance(rng, photo->as_is ? 0.55f : GOOD_SHARE);
+    bool good = with_probability(rng, photo->as_is ? 0.55f : GOOD_SHARE);
     if (good && !vary(&sample->given, rng) && !photo->as_is) {
         sample->given = sample->wanted;
         good = false;
@@ -233,8 +235,8 @@ void sample_spoil(Sample *sample, const Photo *photo, GRand *rng)
     sample->wanted = sample->given;
     sample->noise = 0.5f / 255;
     sample->label = false;
-    /* The gate spares a good picture. Were the grade to learn to as well, it would hold back on
-     * every picture that might be one. */
+    /* The gate leaves good pictures alone. If the grade were trained to do so too, it would be
+     * too weak on every picture that might be good. */
     if (!good)
         spoil(sample, photo->as_is, rng);
     else if (!photo->as_is && is_ordinary(&sample->given))

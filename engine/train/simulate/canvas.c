@@ -25,7 +25,7 @@ void canvas_crop(Canvas *canvas, const Photo *photo, float size, GRand *rng)
     const float right = (float)photo->width - 1, bottom = (float)photo->height - 1;
     const float width = right * rg_min(size * stretch, 1),
                 height = bottom * rg_min(size / stretch, 1);
-    const bool mirrored = chance(rng, 0.5f);
+    const bool mirrored = with_probability(rng, 0.5f);
     const float left = uniform(rng, 0, right - width) + (mirrored ? width : 0);
     const float top = uniform(rng, 0, bottom - height);
     const int across = photo->width > 1, down = photo->height > 1 ? photo->width : 0;

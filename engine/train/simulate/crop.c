@@ -33,7 +33,7 @@ void crop_make(float *input, float *target, const CropPlan *plan, const Photo *p
     const int height = plan->whole ? photo->height : MIN(side, photo->height);
     const int left = g_rand_int_range(rng, 0, photo->width - width + 1);
     const int top = g_rand_int_range(rng, 0, photo->height - height + 1);
-    const unsigned turns = !plan->whole ? 8 : chance(rng, 0.5f) ? 4 : 1;
+    const unsigned turns = !plan->whole ? 8 : with_probability(rng, 0.5f) ? 4 : 1;
     const unsigned orientation = g_rand_int(rng) % turns;
     const Look *look = looks ? looks->pdata[g_rand_int(rng) % looks->len] : NULL;
     const float amplification = log_uniform(rng, 10, 100);

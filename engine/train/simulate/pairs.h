@@ -1,4 +1,4 @@
-/* Examples for the video models from what they were not first made for. */
+/* Examples for the video models from pairs of photos, and for lpf-video from looks. */
 #pragma once
 
 #include "kernels/analysis.h"

@@ -6,7 +6,7 @@ void scene_at_night(Canvas *canvas, GRand *rng)
     const CanvasLevels levels = canvas_levels(canvas);
     const float top = rg_max(levels.brightest, 0.1f), ambient = log_uniform(rng, 0.01f, 0.2f);
     const float lights = log_uniform(rng, 0.002f, 0.04f);
-    const float glow_from = chance(rng, 0.5f) ? top * uniform(rng, 0.7f, 0.98f) : 2;
+    const float glow_from = with_probability(rng, 0.5f) ? top * uniform(rng, 0.7f, 0.98f) : 2;
     const float band = uniform(rng, 0.2f, 0.8f), depth = uniform(rng, 0.15f, 0.6f);
     float tint[3] = {1, 1, 1};
 
@@ -15,7 +15,7 @@ void scene_at_night(Canvas *canvas, GRand *rng)
         Colour colour = canvas->at[point];
         const float luma = colour_luma(colour);
         colour *= ambient * luma + rg_band(luma, glow_from, glow_from + 0.15f);
-        if (fabsf(canvas_y(point) - band) < depth && chance(rng, 4 * lights * luma))
+        if (fabsf(canvas_y(point) - band) < depth && with_probability(rng, 4 * lights * luma))
             colour += log_uniform(rng, 0.05f, 1);
         canvas->at[point] = colour_clamp(colour * (Colour){tint[0], tint[1], tint[2]});
     }
@@ -36,12 +36,13 @@ void scene_with_backdrop(Canvas *canvas, GRand *rng)
 {
     const float centre_x = uniform(rng, 0.2f, 0.8f), centre_y = uniform(rng, 0.1f, 1);
     const float width = log_uniform(rng, 0.2f, 1.5f), height = uniform(rng, 0.25f, 0.6f);
-    const float level = chance(rng, 0.65f) ? uniform(rng, 0.7f, 1.02f) : uniform(rng, 0.05f, 0.7f);
+    const float level =
+        with_probability(rng, 0.65f) ? uniform(rng, 0.7f, 1.02f) : uniform(rng, 0.05f, 0.7f);
     const float slope_x = bell(rng, 0.08f), slope_y = bell(rng, 0.08f),
                 showing = uniform(rng, 0, 0.2f);
     float tint[3] = {1, 1, 1};
 
-    add_tint(tint, chance(rng, 0.8f) ? 0.015f : 0.08f, rng);
+    add_tint(tint, with_probability(rng, 0.8f) ? 0.015f : 0.08f, rng);
     for (int point = 0; point < CANVAS_POINTS; point++) {
         const float x = canvas_x(point) - centre_x, y = canvas_y(point) - centre_y;
         const Colour own = canvas->at[point];
@@ -102,9 +103,9 @@ static void add_logo(RgThumbnail *thumbnail, GRand *rng)
 {
     const int width = g_rand_int_range(rng, 3, 12), height = g_rand_int_range(rng, 3, 12);
     const int margin_x = g_rand_int_range(rng, 0, 5), margin_y = g_rand_int_range(rng, 0, 5);
-    const int left = chance(rng, 0.5f) ? margin_x : RG_THUMB - margin_x - width;
-    const int top = chance(rng, 0.5f) ? margin_y : RG_THUMB - margin_y - height;
-    const bool white = chance(rng, 0.7f);
+    const int left = with_probability(rng, 0.5f) ? margin_x : RG_THUMB - margin_x - width;
+    const int top = with_probability(rng, 0.5f) ? margin_y : RG_THUMB - margin_y - height;
+    const bool white = with_probability(rng, 0.7f);
     float rgb[3];
 
     for (int c = 0; c < 3; c++)
@@ -143,8 +144,8 @@ static void paint_thumbnail(RgThumbnail *thumbnail, const Canvas *canvas, float 
     const float error = uniform(rng, 0, 1.0f / 255);
     const Colour bias = {bell(rng, error), bell(rng, error), bell(rng, error)};
     /* The same picture is softer or sharper at another size, or between bars. */
-    const float softness = chance(rng, 0.1f * clutter) ? uniform(rng, 0, 0.35f) : 0;
-    const int step = chance(rng, 0.5f) ? 1 : RG_THUMB;
+    const float softness = with_probability(rng, 0.1f * clutter) ? uniform(rng, 0, 0.35f) : 0;
+    const int step = with_probability(rng, 0.5f) ? 1 : RG_THUMB;
     Colour blocks[RG_THUMB];
 
     for (int i = 0; i < RG_THUMB; i++)
@@ -165,9 +166,9 @@ void sample_finish(Sample *sample, float *features, bool cluttered, GRand *rng)
     RgThumbnail thumbnail;
 
     paint_thumbnail(&thumbnail, &sample->given, clutter, rng);
-    if (chance(rng, 0.04f * clutter))
+    if (with_probability(rng, 0.04f * clutter))
         add_logo(&thumbnail, rng);
-    if (chance(rng, 0.025f * clutter))
+    if (with_probability(rng, 0.025f * clutter))
         add_subtitle(&thumbnail, rng);
     for (int cell = 0; cell < RG_THUMB_CELLS; cell++)
         rg_features(features + (ptrdiff_t)cell * RG_FEATURES, thumbnail.rgb[cell], cell);

@@ -6,7 +6,7 @@
 
 #define LOOK_WEIGHT 0.5f      /* of the logarithm of the squared error, with a known look */
 #define GUESS_WEIGHT 1.0f     /* and with an unknown one */
-#define ERROR_FLOOR 5e-5f     /* 43 dB: past this a picture has little more to teach */
+#define ERROR_FLOOR 5e-5f     /* 43 dB: smaller errors hardly lower the loss */
 #define WEAKNESS_WEIGHT 1.0f  /* of the distance from the true weakness */
 #define CURVE_STIFFNESS 0.5f  /* of the squared bends in a look's curves */
 #define MASK_STIFFNESS 0.004f /* and in its masks */
