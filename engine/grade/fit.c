@@ -4,11 +4,11 @@
  * regularisation keeps the curves straight and the field small where a thumbnail has no colours. */
 #include "fit.h"
 
+#include "derivative.h"
 #include "kernels/cpu.h"
 #include "kernels/per_target.h"
 #include "kernels/picture/run.h"
 #include "kernels/thumbnail.h"
-#include "kernels/trace.h"
 
 enum {
     STEPS = 6,
@@ -166,38 +166,22 @@ PER_TARGET static double evaluate(RgFitter *self, const Unknowns *unknowns, cons
     return cost;
 }
 
-static void set_knots(float *curve, RgPlace place, float slope)
-{
-    curve[place.knot] = slope * (1 - place.share);
-    curve[place.knot + 1] = slope * place.share;
-}
-
-/* The roll-off is taken for a plain clamp, and one that a wrong value can still leave. */
+/* The roll-off counts as a clamp that passes the gradient if the target lies back inside it. */
 static inline void differentiate(Row *row, const RgTrace *trace, const RgGrade *grade,
                                  const float *shapes, int c, float error)
 {
-    const RgPlace place = rg_place(trace->rolled[c]);
-    const float v = trace->mixed[c], *cubic = trace->cubic[c];
     const bool rightly_clamped =
         (trace->shaped[c] < 0 && error <= 0) || (trace->shaped[c] > 1 && error >= 0);
-    const float rise =
-        rg_last_knot(grade, 1, c, place.knot + 1) - rg_last_knot(grade, 1, c, place.knot);
-    const float by_shaped = rightly_clamped ? 0 : RG_SEGMENTS * rise;
-    const float by_mixed = by_shaped * (cubic[1] + cubic[2] * (v < 1 ? 2 * v : 1));
-    const float powers[POWERS] = {1, v, v * rg_min(v, 1)};
+    float g[3] = {0}, by_cubic[4], by_matrix[3][4] = {{0}};
 
     *row = (Row){.error = error};
-    set_knots(row->channel.last_curve, place, 1);
-    row->channel.last_curve[0] = 0;
+    const float by_rolled = rg_last_curve_backward(trace, grade, c, 1, row->channel.last_curve);
+    g[c] = rg_cubic_backward(trace, c, rightly_clamped ? 0 : by_rolled, by_cubic);
     for (int power = 0; power < POWERS; power++)
         for (int shape = 0; shape < SHAPES; shape++)
-            row->channel.field[power][shape] = by_shaped * powers[power] * shapes[shape];
-    row->channel.matrix[3] = by_mixed;
-    for (int from = 0; from < 3; from++) {
-        row->channel.matrix[from] = by_mixed * trace->curved[from];
-        set_knots(row->first_curve[from], rg_place(trace->in[from]),
-                  by_mixed * ((float)(from == c) + grade->matrix[c][from]));
-    }
+            row->channel.field[power][shape] = by_cubic[power] * shapes[shape];
+    rg_matrix_backward(trace, grade, g, by_matrix, row->first_curve);
+    memcpy(row->channel.matrix, by_matrix[c], sizeof by_matrix[c]);
 }
 
 static int unknown_of(int column, int c)

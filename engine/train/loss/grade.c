@@ -1,24 +1,20 @@
-/* The backward pass of trace.h. */
-#include "kernels/trace.h"
+/* A grade's error on a sample, and its gradient. */
+#include "engine/grade/derivative.h"
 #include "loss.h"
 
-/* Black will be forced to stay black. Its error counts in full however small it is, so that the
- * grade keeps it there by itself and in the way that costs the picture least. */
+/* The weight of an L1 term on black pixels. At run time black is forced to stay black, and this
+ * trains the grade to keep it so by itself, in the way that costs the picture least. */
 #define BLACK_INSISTENCE 0.4f
 
-static void last_curve_backward(const RgTrace *trace, const RgGrade *grade, RgGrade *grad,
-                                float g[3])
+/* A knot that is clamped to [0, 1] has no effect, and so no gradient. */
+static void drop_clamped_knots(const RgGrade *grade, RgGrade *grad)
 {
     for (int c = 0; c < 3; c++) {
-        const RgPlace place = rg_place(trace->rolled[c]);
-        for (int side = 0; side < 2; side++) {
-            const int knot = place.knot + side;
+        for (int knot = 0; knot < RG_KNOTS; knot++) {
             const float unbounded = (float)knot / RG_SEGMENTS + grade->last_curve[c][knot];
-            if (knot && unbounded >= 0 && unbounded <= 1)
-                grad->last_curve[c][knot] += g[c] * (side ? place.share : 1 - place.share);
+            if (unbounded < 0 || unbounded > 1)
+                grad->last_curve[c][knot] = 0;
         }
-        g[c] *= RG_SEGMENTS *
-                (rg_last_knot(grade, 1, c, place.knot + 1) - rg_last_knot(grade, 1, c, place.knot));
     }
 }
 
@@ -53,15 +49,8 @@ static void field_backward(const RgTrace *trace, RgGrade *grad, float g[3])
 {
     float terms[3][4];
 
-    for (int c = 0; c < 3; c++) {
-        const float v = trace->mixed[c], bounded = rg_min(v, 1), *cubic = trace->cubic[c];
-        terms[c][0] = g[c];
-        terms[c][1] = g[c] * v;
-        terms[c][2] = terms[c][1] * bounded;
-        terms[c][3] = terms[c][2] * bounded;
-        g[c] *= v < 1 ? cubic[1] + v * (2 * cubic[2] + 3 * v * cubic[3])
-                      : cubic[1] + cubic[2] + cubic[3];
-    }
+    for (int c = 0; c < 3; c++)
+        g[c] = rg_cubic_backward(trace, c, g[c], terms[c]);
     for (int corner = 0; corner < 4; corner++) {
         const int right = corner % 2, down = corner / 2;
         const int node = (trace->row.knot + down) * RG_KNOTS + trace->column.knot + right;
@@ -70,23 +59,6 @@ static void field_backward(const RgTrace *trace, RgGrade *grad, float g[3])
         for (int c = 0; c < 3; c++)
             for (int power = 0; power < 4; power++)
                 grad->field[node][c][power] += share * terms[c][power];
-    }
-}
-
-static void matrix_and_first_curve_backward(const RgTrace *trace, const RgGrade *grade,
-                                            RgGrade *grad, const float g[3])
-{
-    for (int from = 0; from < 3; from++) {
-        const RgPlace place = rg_place(trace->in[from]);
-        float curved = g[from];
-
-        for (int c = 0; c < 3; c++) {
-            grad->matrix[c][from] += g[c] * trace->curved[from];
-            curved += g[c] * grade->matrix[c][from];
-        }
-        grad->matrix[from][3] += g[from];
-        grad->first_curve[from][place.knot] += curved * (1 - place.share);
-        grad->first_curve[from][place.knot + 1] += curved * place.share;
     }
 }
 
@@ -106,12 +78,13 @@ float grade_error(const RgGrade *grade, const Sample *sample, RgGrade *grad)
             const float difference = trace.out[c] - pixel->wanted[c];
             const float insistence = i < BLACK_PIXELS ? BLACK_INSISTENCE : 0;
             sum += difference * (difference + insistence);
-            g[c] = share * (2 * difference + insistence);
+            g[c] = rg_last_curve_backward(&trace, grade, c, share * (2 * difference + insistence),
+                                          grad->last_curve[c]);
         }
-        last_curve_backward(&trace, grade, grad, g);
         roll_off_backward(&trace, g);
         field_backward(&trace, grad, g);
-        matrix_and_first_curve_backward(&trace, grade, grad, g);
+        rg_matrix_backward(&trace, grade, g, grad->matrix, grad->first_curve);
     }
+    drop_clamped_knots(grade, grad);
     return (float)sum * share;
 }
