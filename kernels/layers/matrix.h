@@ -73,12 +73,17 @@ RG_INLINE void multiply_tile(float *tile, ptrdiff_t pitch, bool add, Strided a, 
     UNROLLED_FOR (i, height) {
         row[i] = starting_at(a, rg_min_int(i, rows - 1), 0).values;
         UNROLLED_FOR (v, vectors)
-            sums[i][v] = add ? load_lanes(tile + i * pitch, v) : (vf){0};
+            sums[i][v] = (vf){0};
     }
     for (ptrdiff_t k = 0; k < depth; k++)
         UNROLLED_FOR (i, height)
             UNROLLED_FOR (v, vectors)
                 sums[i][v] += row[i][k * a.across] * load_lanes(panel.values + k * panel.down, v);
+    /* Adding the earlier sums last keeps the rounding error of a deep product small. */
+    if (add)
+        UNROLLED_FOR (i, height)
+            UNROLLED_FOR (v, vectors)
+                sums[i][v] += load_lanes(tile + i * pitch, v);
     UNROLLED_FOR (i, height)
         UNROLLED_FOR (v, vectors)
             ((Unaligned *)(tile + i * pitch))[v] = sums[i][v];
