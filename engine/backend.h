@@ -1,7 +1,7 @@
 /* Where a stream's state lives and its work is done: the CPU, or CUDA. */
 #pragma once
 
-#include "model.h"
+#include "model/model.h"
 
 /* Where a frame's pixels are. */
 typedef struct {

@@ -1,13 +1,15 @@
 #include "backend.h"
-#include "cpu_network.h"
-#include "workers.h"
+#include "cpu/workers.h"
+#include "executor.h"
+#include "kernels/cpu.h"
 
 enum { SLICE_SITE_ROWS = 32 };
 
 typedef struct {
     RgBackend base;
     const RgHeads *heads;
-    RgCpuNetwork *network;
+    const RgKernels *kernels;
+    RgExecutor *network;
     RgWorkers *workers;
     const RgRenderJob *job;
     RgAnalysis analysis;
@@ -15,14 +17,15 @@ typedef struct {
 
 static gboolean analyse(RgBackend *base, G_GNUC_UNUSED const RgFrame *frame,
                         G_GNUC_UNUSED RgWhere where, const RgCues *cues, RgStatus *status,
-                        G_GNUC_UNUSED GError **error)
+                        GError **error)
 {
     CpuBackend *self = (CpuBackend *)base;
 
     rg_analysis_watch(&self->analysis, cues);
     if (self->analysis.status.needs_network) {
         rg_analysis_prepare(&self->analysis, self->heads, &self->network->memory);
-        rg_cpu_network_forward(self->network);
+        if (!self->network->run(self->network, NULL, 1, error))
+            return FALSE;
         rg_analysis_absorb(&self->analysis, self->heads, &self->network->memory);
     }
     *status = self->analysis.status;
@@ -34,7 +37,7 @@ static void render_slice(void *data, int slice)
     const CpuBackend *self = data;
     const RgRenderJob *job = self->job;
 
-    self->network->kernels->render[job->in.layout](
+    self->kernels->render[job->in.layout](
         job, slice * SLICE_SITE_ROWS,
         MIN((slice + 1) * SLICE_SITE_ROWS, rg_site_row_count(&job->in)));
 }
@@ -75,20 +78,23 @@ static void backend_free(RgBackend *base)
     CpuBackend *self = (CpuBackend *)base;
 
     rg_workers_free(self->workers);
-    rg_cpu_network_free(self->network);
+    rg_executor_free(self->network);
     g_free(self);
 }
 
-RgBackend *rg_cpu_backend_new(const RegradeModel *model,
-                              G_GNUC_UNUSED const RegradeOptions *options,
-                              G_GNUC_UNUSED GError **error)
+RgBackend *rg_cpu_backend_new(const RegradeModel *model, const RegradeOptions *options,
+                              GError **error)
 {
+    RgExecutor *network = rg_cpu_executor_new(model->graph, model->weights, false, options, error);
+    if (!network)
+        return NULL;
     CpuBackend *self = g_new0(CpuBackend, 1);
 
     self->base = (RgBackend){
         &self->analysis.glance, analyse, render, read_state, write_state, NULL, backend_free};
     self->heads = &model->heads;
-    self->network = rg_cpu_network_new(model->graph, model->weights, 1);
+    self->kernels = rg_kernels();
+    self->network = network;
     self->workers = rg_workers_new(1);
     return &self->base;
 }

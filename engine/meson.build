@@ -9,10 +9,13 @@ models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
 # What the library, the trainer and the tests have in common.
 core_deps = [glib, json, kernels, dependency('dl')]
 core_library = static_library('core',
-  'cpu_backend.c', 'cpu_network.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'graph.c', 'input.c', 'load.c', 'model.c',
-  'module.c', 'networks.c', 'safetensors.c', 'schedule.c', 'settings.c', 'stream.c', 'workers.c', models_stamp,
-  'papers/backend.c', 'papers/cair.c', 'papers/cpu_runner.c', 'papers/deeplpf.c', 'papers/design.c',
-  'papers/layers.c', 'papers/plan.c',
+  'cpu_backend.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'input.c', 'module.c', 'schedule.c', 'settings.c', 'stream.c',
+  'papers/backend.c',
+  'cpu/executor.c', 'cpu/workers.c',
+  'graph/graph.c', 'graph/layers.c', 'graph/plan.c',
+  'model/architecture.c', 'model/cache.c', 'model/design.c', 'model/file.c', 'model/look_names.c', 'model/model.c',
+  'model/safetensors.c', models_stamp,
+  'networks/cair.c', 'networks/deeplpf.c', 'networks/video.c',
   link_whole: static_library('fit', 'grade/fit.c', c_args: reassociate, dependencies: core_deps, pic: true),
   c_args: '-DRG_MODELS="@0@"'.format(meson.project_source_root() / 'models'),
   dependencies: core_deps, pic: true)
@@ -34,14 +37,14 @@ if have_cuda
     'dependencies': [glib, cuda_headers, cuda_driver, dependency('dl')],
     'include_directories': root,
   }
-  cuda_core = static_library('cuda-core', 'cuda/convolutions.c', 'cuda/driver.c', 'cuda/picture.c', 'cuda/support.c',
+  cuda_core = static_library('cuda-core', 'cuda/convolutions.c', 'cuda/driver.c', 'cuda/network.c', 'cuda/support.c',
     'module.c', fatbins_stamp, pic: true, kwargs: cuda_args)
   # Modules lie beside the library, and take its error domain from it.
   module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true, 'install_rpath': '$ORIGIN'}
   cuda_modules += shared_library('regrade-cuda',
-    'cuda/backend.c', 'cuda/chains.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/render.c', 'cuda/runner.c',
+    'cuda/backend.c', 'cuda/chains.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/render.c', 'cuda/executor.c',
     'cuda/shared.c', '../kernels/layout.c', fatbins_stamp, kwargs: module_args)
-  cuda_modules += shared_library('regrade-train-cuda', 'train/learner_cuda.c', 'cuda/network.c', fatbins_stamp,
+  cuda_modules += shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbins_stamp,
     kwargs: module_args)
   if have_cudnn
     cuda_modules += shared_library('regrade-cudnn', 'cuda/cudnn.c',

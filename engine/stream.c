@@ -45,7 +45,7 @@ gboolean regrade_cuda_can_run(const RegradeModel *model, int device)
     RgCudaCanRun *can_run = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_can_run", NULL);
 
     return can_run && can_run(device) &&
-           (!model || !model->graph->of_pictures ||
+           (!model || !model->architecture->image_to_image ||
             rg_module_symbol(RG_MODULE_CUDNN, "rg_cudnn_convolutions_new", NULL));
 }
 
@@ -54,7 +54,7 @@ static gboolean start_backend(RegradeStream *stream, bool on_cuda, GError **erro
     RgBackendNew *constructor = on_cuda ? cuda_constructor(error) : rg_cpu_backend_new;
     RgBackend *backend = NULL;
 
-    if (constructor && stream->model->graph->of_pictures)
+    if (constructor && stream->model->architecture->image_to_image)
         backend = rg_picture_backend_new(stream->model, &stream->options, &stream->settings,
                                          constructor, error);
     else if (constructor)
@@ -156,7 +156,7 @@ gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *
                     "The strength, smoothing, maximum gain, view or mode is out of range");
         return FALSE;
     }
-    if (settings->mode == REGRADE_MODE_FULL && !stream->model->graph->of_pictures) {
+    if (settings->mode == REGRADE_MODE_FULL && !stream->model->architecture->image_to_image) {
         g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
                     "mode=full needs one of the papers' networks, and %s predicts only a grade",
                     stream->model->architecture->name);

@@ -3,8 +3,8 @@
 
 #include "evidence.h"
 #include "job.h"
+#include "layers/op.h"
 #include "lpf.h"
-#include "op.h"
 #include "scene.h"
 #include "view.h"
 

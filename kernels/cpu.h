@@ -10,12 +10,6 @@ typedef struct {
     const char *name;
     /* Renders the rows of sites from `first` up to `end`. */
     void (*render[RG_LAYOUT_COUNT])(const RgRenderJob *job, int first, int end);
-    /* Runs an operation on the whole batch; of a convolution, what follows the matrix product. */
-    void (*forward)(const RgOp *op, const RgMemory *memory);
-    /* Lays a convolution's input out as a matrix, a row per output pixel from `first` up to `end`.
-     */
-    void (*gather_patches)(const RgOp *op, const RgMemory *memory, int first, int end,
-                           float *patches);
     const RgLayerKernels *layers;
 } RgKernels;
 

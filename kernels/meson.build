@@ -23,13 +23,13 @@ endforeach
 
 kernels = declare_dependency(
   link_with: [
-    static_library('kernels', 'cpu.c', 'layout.c', 'thumbnail.c', 'analysis.c', 'picture/cpu.c', orc_sources[0],
+    static_library('kernels', 'cpu.c', 'layout.c', 'thumbnail.c', 'analysis.c', orc_sources[0],
       c_args: reassociate, pic: true),
   ] + kernel_parts,
   dependencies: [orc, math],
   include_directories: root,
 )
-backward_kernels = static_library('backward', 'backward.c', c_args: reassociate)
+backward_kernels = static_library('backward', 'layers/backward.c', c_args: reassociate)
 
 if have_cuda
   known_gpus = run_command(nvcc, '--list-gpu-code', check: true).stdout().split()
@@ -48,8 +48,8 @@ if have_cuda
   nvcc_command = [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
     get_option('werror') ? ['-Werror=all-warnings'] : [], '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
   cuda_sources = {
-    'render': ['render.cu'], 'analysis': ['analysis.cu'], 'forward': ['forward.cu'], 'backward': ['backward.cu'],
-    'picture-fp32': ['picture/forward.cu'], 'picture-fp16': ['picture/forward.cu', '-DRG_HALF'],
+    'render': ['render.cu'], 'analysis': ['analysis.cu'], 'chain': ['layers/chain.cu'], 'backward': ['layers/backward.cu'],
+    'forward-fp32': ['layers/forward.cu'], 'forward-fp16': ['layers/forward.cu', '-DRG_HALF'],
   }
   fatbins = {}
   foreach name, source : cuda_sources

@@ -266,8 +266,8 @@ static void test_wide_model(void)
 
     RgLpfDesign design = RG_LPF_AS_RELEASED;
     design.width = 24;
-    g_autoptr(RegradeModel) model = rg_model_new_designed(
-        rg_architecture("lpf-video"), (const char *const[]){NULL}, design, NULL);
+    g_autoptr(RegradeModel) model =
+        rg_model_new(rg_architecture("lpf-video"), (const char *const[]){NULL}, design, NULL);
     g_autoptr(GRand) rng = g_rand_new_with_seed(1);
 
     for (int i = 0; i < model->graph->weights; i++)

@@ -10,7 +10,7 @@
 
 static RgGrade fit(RgFitter *fitter, const Photo *photo, const Look *look)
 {
-    static float before[RG_THUMB_CELLS][RG_RUN], after[RG_THUMB_CELLS][RG_RUN];
+    static float before[RG_THUMB_CELLS][RG_VECTOR], after[RG_THUMB_CELLS][RG_VECTOR];
     const RgFrame frame = {RG_LAYOUT_RGBA,
                            photo->width,
                            photo->height,
@@ -75,12 +75,12 @@ static void test_made_up_look(void)
 
 static void test_no_change_is_the_identity(void)
 {
-    static float picture[RG_THUMB_CELLS][RG_RUN];
+    static float picture[RG_THUMB_CELLS][RG_VECTOR];
     g_autoptr(RgFitter) fitter = rg_fitter_new();
     RgGrade grade;
 
-    for (int i = 0; i < RG_THUMB_CELLS * RG_RUN; i++)
-        picture[i / RG_RUN][i % RG_RUN] = (float)g_test_rand_double();
+    for (int i = 0; i < RG_THUMB_CELLS * RG_VECTOR; i++)
+        picture[i / RG_VECTOR][i % RG_VECTOR] = (float)g_test_rand_double();
     rg_fit_grade(fitter, picture[0], picture[0], &grade);
     for (int i = 0; i < RG_GRADE_VALUES; i++)
         g_assert_cmpfloat(fabsf(rg_grade_values(&grade)[i]), <, 1e-4);

@@ -1,6 +1,6 @@
 /* The papers' networks against tensors from their authors' code, on made-up weights. Those are not
  * part of the repository, so a few outputs of a build that matched them are recorded here too. */
-#include "kernels/picture/resample.h"
+#include "kernels/layers/basic.h"
 #include "support/networks.h"
 
 #define TOLERANCE 1e-4
@@ -97,10 +97,10 @@ static float *golden_values(const RgTensorFile *golden, const char *name, const 
 }
 
 /* The authors spread window means over the whole map, whose shape is `spread`. */
-static void compare(RgRunner *runner, const RgTensorFile *golden, Intermediate part,
+static void compare(RgExecutor *executor, const RgTensorFile *golden, Intermediate part,
                     const RgTensor *tensor, const RgTensor *spread)
 {
-    g_autofree float *found = tensor_values(runner, tensor);
+    g_autofree float *found = tensor_values(executor, tensor);
     g_autofree float *expected = golden_values(golden, part.golden, spread, part.channels);
     double worst = 0;
 
@@ -115,11 +115,12 @@ static void compare(RgRunner *runner, const RgTensorFile *golden, Intermediate p
     g_assert_cmpfloat(worst, <, TOLERANCE);
 }
 
-static RgGraph *merge_graph(const Case *test, const RgPictureOptions *options)
+static RgGraph *merge_graph(const Case *test, const RgNetworkOptions *options)
 {
-    RgGraph *graph = rg_picture_graph_new(test->height, test->width);
+    RgGraph *graph = rg_graph_new(test->height, test->width, RG_PYTORCH);
 
     rg_cair_merge(graph, graph->input, options);
+    g_assert_true(rg_graph_plan(graph, options->keep_tensors, NULL));
     return graph;
 }
 
@@ -128,7 +129,7 @@ static RegradeModel *merging_model(const Case *test)
     RegradeModel *model = blank_model("deeplpf");
 
     rg_graph_free(model->graph);
-    model->graph = merge_graph(test, &(RgPictureOptions){0});
+    model->graph = merge_graph(test, &(RgNetworkOptions){0});
     return model;
 }
 
@@ -150,8 +151,8 @@ static RegradeModel *load(const Case *test, const char *path)
 static void run_case(const Case *test, const RegradeModel *model, const RgTensorFile *golden,
                      bool reuse, bool self_ensemble)
 {
-    const RgPictureOptions options = {.tlsc_window = test->tlsc_window,
-                                      .self_ensemble = self_ensemble};
+    const RgNetworkOptions options = {
+        .tlsc_window = test->tlsc_window, .self_ensemble = self_ensemble, .keep_tensors = !reuse};
     g_autoptr(RgGraph) graph = test->architecture
                                    ? rg_model_graph(model, test->height, test->width, options, NULL)
                                    : merge_graph(test, &options);
@@ -160,17 +161,16 @@ static void run_case(const Case *test, const RegradeModel *model, const RgTensor
     g_autofree float *input = g_malloc0(rg_tensor_bytes(&graph->input));
 
     for (int i = 0; i < channels * pixels; i++)
-        input[i % pixels * RG_RUN + i / pixels] = planes[i];
-    g_assert_true(rg_graph_plan(graph, reuse, 1, NULL));
-    g_autoptr(RgRunner) runner = rg_cpu_runner_new(graph, model->weights, false, NULL, NULL);
-    g_assert_true(runner->run(runner, input, 1, NULL));
+        input[i % pixels * RG_VECTOR + i / pixels] = planes[i];
+    g_autoptr(RgExecutor) executor = rg_cpu_executor_new(graph, model->weights, false, NULL, NULL);
+    g_assert_true(executor->run(executor, input, 1, NULL));
     for (const Intermediate *part = test->intermediates; !reuse && part->golden; part++) {
         const RgTensor *tensor = &rg_labelled(graph, part->label)->out;
         const bool spread = g_str_equal(part->golden, "pool_out");
-        compare(runner, golden, *part, tensor,
+        compare(executor, golden, *part, tensor,
                 spread ? &rg_labelled(graph, "encoders.0.0")->out : tensor);
     }
-    compare(runner, golden, (Intermediate){self_ensemble ? "output_x8" : "output", NULL, 3},
+    compare(executor, golden, (Intermediate){self_ensemble ? "output_x8" : "output", NULL, 3},
             &graph->output, &graph->output);
 }
 
@@ -217,16 +217,16 @@ static void keep_off_the_clamps(RegradeModel *model)
         model->weights + rg_graph_offset(model->graph, "backbonenet.final_conv.weight");
     float *bias = model->weights + rg_graph_offset(model->graph, "backbonenet.final_conv.bias");
 
-    for (int i = 0; i < 3 * 3 * 3 * RG_RUN; i++)
+    for (int i = 0; i < 3 * 3 * 3 * RG_VECTOR; i++)
         weights[i] /= 4;
     bias[0] = bias[1] = bias[2] = 0.25f;
 }
 
 static void test_recorded(const void *data)
 {
-    static float input[RECORDED_HEIGHT * RECORDED_WIDTH][RG_RUN];
+    static float input[RECORDED_HEIGHT * RECORDED_WIDTH][RG_VECTOR];
     const Recording *recording = data;
-    const RgPictureOptions options = {.tlsc_window = RECORDED_TLSC};
+    const RgNetworkOptions options = {.tlsc_window = RECORDED_TLSC};
     const bool merges = g_str_equal(recording->architecture, "cair-ensemble");
     const Case size = {.height = RECORDED_HEIGHT, .width = RECORDED_WIDTH};
     g_autoptr(RegradeModel) model =
@@ -240,13 +240,12 @@ static void test_recorded(const void *data)
         keep_off_the_clamps(model);
     for (guint32 i = 0; i < G_N_ELEMENTS(input) * 6; i++)
         input[i / 6][i % 6] = merges || i % 6 < 3 ? (float)(0.5 + 0.5 * hashed(0, i)) : 0;
-    g_assert_true(rg_graph_plan(graph, true, 1, NULL));
-    g_autoptr(RgRunner) runner = rg_cpu_runner_new(graph, model->weights, false, NULL, NULL);
-    g_assert_true(runner->run(runner, input[0], 1, NULL));
-    g_autofree float *output = tensor_values(runner, &graph->output);
+    g_autoptr(RgExecutor) executor = rg_cpu_executor_new(graph, model->weights, false, NULL, NULL);
+    g_assert_true(executor->run(executor, input[0], 1, NULL));
+    g_autofree float *output = tensor_values(executor, &graph->output);
     for (int i = 0; i < RECORDED_VALUES; i++) {
         const int pixel = i * (rg_pixels(&graph->output) - 1) / (RECORDED_VALUES - 1);
-        g_assert_cmpfloat_with_epsilon(output[pixel * RG_RUN + i % 3], recording->values[i],
+        g_assert_cmpfloat_with_epsilon(output[pixel * RG_VECTOR + i % 3], recording->values[i],
                                        TOLERANCE);
     }
 }

@@ -8,39 +8,43 @@
 /* Each operation follows convolutions, whose weights' gradients check those of its inputs. */
 static void add_operation(RgGraph *graph, const char *name)
 {
-    const RgTensor a = rg_conv(graph, "a", graph->input, (RgConv){.channels = 8});
+    int bias = 0;
+    const RgTensor a =
+        rg_conv(graph, "a", graph->input,
+                (RgConv){16, .carry_bias = g_str_has_suffix(name, "gate") ? &bias : NULL});
     const gboolean second = g_str_has_prefix(name, "multiply") || g_str_equal(name, "conv-plus");
-    const RgTensor b = second ? rg_conv(graph, "b", graph->input, (RgConv){.channels = 8}) : a;
+    const RgTensor b = second ? rg_conv(graph, "b", graph->input, (RgConv){.outputs = 16}) : a;
 
     if (g_str_equal(name, "conv-3x3-strided"))
-        rg_conv(graph, "op", a, (RgConv){5, 3, 2, .activation = RG_LEAKY});
+        rg_conv(graph, "op", a, (RgConv){5, 3, 2, 1, RG_LEAKY});
     else if (g_str_equal(name, "conv-2x2"))
         rg_conv(graph, "op", a, (RgConv){5, 2, 2, .activation = RG_SIGMOID});
     else if (g_str_equal(name, "conv-whole"))
-        rg_conv(graph, "op", a, (RgConv){.channels = 5, .size = a.width});
+        rg_conv(graph, "op", a, (RgConv){.outputs = 5, .size = a.width});
     else if (g_str_equal(name, "conv-plus"))
-        rg_conv(graph, "op", a, (RgConv){8, .activation = RG_SIGMOID, .plus = b});
-    else if (g_str_equal(name, "depthwise"))
-        rg_depthwise(graph, "op", a);
+        rg_conv(graph, "op", a, (RgConv){16, .activation = RG_SIGMOID, .plus = b});
+    else if (g_str_equal(name, "depthwise-gate"))
+        rg_depthwise_gate(graph, "op", a, bias);
     else if (g_str_equal(name, "norm"))
         rg_norm(graph, "op", a);
     else if (g_str_equal(name, "gate"))
-        rg_gate(graph, a);
+        rg_gate(graph, a, bias);
     else if (g_str_equal(name, "multiply"))
         rg_multiply(graph, a, b, a);
     else if (g_str_equal(name, "multiply-by-one-pixel"))
         rg_multiply(graph, a, rg_pool(graph, b, b.width, b.channels), RG_NO_TENSOR);
     else if (g_str_equal(name, "look-up"))
-        rg_conv(graph, "sum", a, (RgConv){8, 1, 2, .plus = rg_look_up(graph, "op", 8, 2)});
+        rg_conv(graph, "sum", a, (RgConv){16, 1, 2, .plus = rg_look_up(graph, "op", 16, 2)});
     else
-        rg_pool(graph, a, 4, 3);
+        rg_pool(graph, a, 4, 8);
 }
 
 static void test_operation(const void *name)
 {
-    g_autoptr(RgGraph) graph = rg_graph_new(8, 8, 4);
+    g_autoptr(RgGraph) graph = rg_graph_new(8, 8, RG_NATIVE);
 
     add_operation(graph, name);
+    g_assert_true(rg_graph_plan(graph, true, NULL));
     g_autofree float *weights = g_new0(float, graph->weights);
     fill(weights, graph->weights, 0.4f, 1);
     check_weight_gradients(graph, weights);
@@ -135,8 +139,8 @@ static void test_lpf_heads_with_five_instances(void)
     g_autoptr(Example) example = example_new("lpf-video", TRUE);
     RegradeModel *usual = example->model;
 
-    example->model = rg_model_new_designed(usual->architecture, regrade_model_looks(usual),
-                                           (RgLpfDesign){20, 5, 5, 8}, NULL);
+    example->model = rg_model_new(usual->architecture, regrade_model_looks(usual),
+                                  (RgLpfDesign){20, 5, 5, 8}, NULL);
     regrade_model_unref(usual);
     fill(memset(example->output, 0, sizeof example->output), example->model->heads.outputs, 0.3f,
          4);
@@ -208,17 +212,10 @@ static void test_cuda_agrees(const void *architecture)
 
 int main(int argc, char **argv)
 {
-    static const char *const operations[] = {"conv-3x3-strided",
-                                             "conv-2x2",
-                                             "conv-whole",
-                                             "conv-plus",
-                                             "depthwise",
-                                             "norm",
-                                             "gate",
-                                             "multiply",
-                                             "multiply-by-one-pixel",
-                                             "look-up",
-                                             "pool"};
+    static const char *const operations[] = {
+        "conv-3x3-strided",      "conv-2x2", "conv-whole", "conv-plus",
+        "depthwise-gate",        "norm",     "gate",       "multiply",
+        "multiply-by-one-pixel", "look-up",  "pool"};
 
     g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(operations); i++) {

@@ -142,7 +142,7 @@ static void test_4k_fits(const void *architecture)
 {
     const RegradeModel model = {.architecture = rg_architecture(architecture)};
     g_autoptr(RgGraph) graph =
-        planned_graph(&model, 2160, 3840, (RgPictureOptions){.tlsc_window = RG_TLSC_WINDOW}, true);
+        planned_graph(&model, 2160, 3840, (RgNetworkOptions){.tlsc_window = RG_TLSC_WINDOW}, true);
     const double gigabytes = ((double)graph->values + graph->weights) * sizeof(float) / 1e9;
 
     g_test_message("%.2f GB", gigabytes);
@@ -241,18 +241,18 @@ static float *weight_named(const RegradeModel *model, const char *name)
 /* The last network is told S's and then M's result, as B, G, R from 0 to 255. */
 static void test_ensemble_bundle(void)
 {
-    static float grey[33 * 33][RG_RUN];
+    static float grey[33 * 33][RG_VECTOR];
     g_autoptr(RegradeModel) model = blank_model("cair-ensemble");
-    g_autoptr(RgGraph) graph = planned_graph(model, 33, 33, (RgPictureOptions){0}, false);
-    g_autoptr(RgRunner) runner = rg_cpu_runner_new(graph, model->weights, false, NULL, NULL);
+    g_autoptr(RgGraph) graph = planned_graph(model, 33, 33, (RgNetworkOptions){0}, false);
+    g_autoptr(RgExecutor) executor = rg_cpu_executor_new(graph, model->weights, false, NULL, NULL);
     g_autoptr(GError) error = NULL;
 
     memcpy(weight_named(model, RG_CAIR_S_PREFIX "ending.bias"), (float[]){0.101f, 0.2f, -1},
            3 * sizeof(float));
     memcpy(weight_named(model, RG_CAIR_M_PREFIX "ending.bias"), (float[]){2, 0.4f, 0.6f},
            3 * sizeof(float));
-    g_assert_true(runner->run(runner, grey[0], 1, NULL));
-    g_autofree float *told = tensor_values(runner, &rg_labelled(graph, "intro")->in[0]);
+    g_assert_true(executor->run(executor, grey[0], 1, NULL));
+    g_autofree float *told = tensor_values(executor, &rg_labelled(graph, "intro")->in[0]);
     g_assert_cmpmem(told, 6 * sizeof(float), ((float[]){0, 51, 26, 153, 102, 255}),
                     6 * sizeof(float));
 

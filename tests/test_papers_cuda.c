@@ -5,16 +5,16 @@
 
 enum { HEIGHT = 71, WIDTH = 87 };
 
-static RgRunner *cuda_runner(const RgGraph *graph, float *weights)
+static RgExecutor *cuda_executor(const RgGraph *graph, float *weights)
 {
     g_autoptr(GError) error = NULL;
-    RgRunnerNew *constructor = NULL;
+    RgExecutorNew *constructor = NULL;
 
-    *(void **)&constructor = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_runner_new", &error);
-    RgRunner *runner =
+    *(void **)&constructor = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_executor_new", &error);
+    RgExecutor *executor =
         constructor ? constructor(graph, weights, false, &(RegradeOptions){0}, &error) : NULL;
     g_assert_no_error(error);
-    return runner;
+    return executor;
 }
 
 static bool has_gpu_or_skip(void)
@@ -30,14 +30,14 @@ static bool has_gpu_or_skip(void)
 /* The CPU's tensors match the authors' to within 2e-5. */
 static void test_every_tensor_in_fp32(const void *architecture)
 {
-    static float input[HEIGHT * WIDTH][RG_RUN];
+    static float input[HEIGHT * WIDTH][RG_VECTOR];
     if (!has_gpu_or_skip())
         return;
     g_autoptr(RegradeModel) model = scrambled_model(architecture);
     g_autoptr(RgGraph) graph =
-        planned_graph(model, HEIGHT, WIDTH, (RgPictureOptions){.tlsc_window = 40}, false);
-    g_autoptr(RgRunner) gpu = cuda_runner(graph, model->weights);
-    g_autoptr(RgRunner) cpu = rg_cpu_runner_new(graph, model->weights, false, NULL, NULL);
+        planned_graph(model, HEIGHT, WIDTH, (RgNetworkOptions){.tlsc_window = 40}, false);
+    g_autoptr(RgExecutor) gpu = cuda_executor(graph, model->weights);
+    g_autoptr(RgExecutor) cpu = rg_cpu_executor_new(graph, model->weights, false, NULL, NULL);
     g_autoptr(GRand) rng = g_rand_new_with_seed(1);
     double worst = 0;
 

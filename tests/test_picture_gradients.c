@@ -4,11 +4,11 @@
 #include "support/networks.h"
 #include "support/slopes.h"
 
-enum { HEIGHT = 12, WIDTH = 14, CHANNELS = 2 * RG_RUN, LOSS_SIDE = 34, INSTANCES = 2 };
+enum { HEIGHT = 12, WIDTH = 14, CHANNELS = 2 * RG_VECTOR, LOSS_SIDE = 34, INSTANCES = 2 };
 
-static RgTensor layer(RgGraph *graph, const char *name, RgLayer settings)
+static RgTensor layer(RgGraph *graph, const char *name, RgConv settings)
 {
-    return rg_layer(graph, name, graph->input, settings);
+    return rg_conv(graph, name, graph->input, settings);
 }
 
 static const struct {
@@ -26,38 +26,38 @@ static const struct {
 /* Each operation follows convolutions, whose weights' gradients check those of its inputs. */
 static void add_operation(RgGraph *graph, const char *name)
 {
-    const RgLayer plain = {.outputs = CHANNELS};
+    const RgConv plain = {.outputs = CHANNELS};
     const bool carries = g_str_has_suffix(name, "gate") || g_str_equal(name, "residual");
     int bias = 0;
-    const RgTensor a = layer(graph, "a", (RgLayer){CHANNELS, .carry_bias = carries ? &bias : NULL});
-    const RgTensor half = {0, HEIGHT, WIDTH, CHANNELS / 2};
+    const RgTensor a = layer(graph, "a", (RgConv){CHANNELS, .carry_bias = carries ? &bias : NULL});
+    const RgTensor half = {HEIGHT, WIDTH, CHANNELS / 2};
 
     if (g_str_equal(name, "conv"))
-        rg_layer(graph, "op", a, (RgLayer){3, 3, 2, 1, RG_BARELY_LEAKY});
+        rg_conv(graph, "op", a, (RgConv){3, 3, 2, 1, RG_BARELY_LEAKY});
     else if (g_str_equal(name, "norm"))
-        rg_layer_norm(graph, "op", a);
+        rg_norm(graph, "op", a);
     else if (g_str_equal(name, "attention"))
-        rg_step(graph, (RgOp){RG_OP_MULTIPLY, .in = {a, rg_window_means(graph, a, G_MAXINT), a}},
-                a);
+        rg_graph_add(graph,
+                     (RgOp){RG_OP_MULTIPLY, .in = {a, rg_window_means(graph, a, G_MAXINT), a}}, a);
     else if (g_str_equal(name, "window-means"))
         rg_window_means(graph, a, 5);
     else if (g_str_equal(name, "max-pool"))
         rg_max_pool(graph, a);
     else if (g_str_equal(name, "shuffle"))
-        rg_shuffle(graph, rg_layer(graph, "op", a, (RgLayer){4 * CHANNELS, 2, 2, .shuffled = true}),
+        rg_shuffle(graph, rg_conv(graph, "op", a, (RgConv){4 * CHANNELS, 2, 2, .shuffled = true}),
                    a);
     else if (g_str_equal(name, "mix"))
         rg_mix(graph, a, RG_MIRROR_X, 0.5f, layer(graph, "b", plain));
     else if (g_str_equal(name, "depthwise-gate"))
         rg_depthwise_gate(graph, "op", a, bias);
-    else if (g_str_equal(name, "biased-gate"))
-        rg_step(graph, (RgOp){RG_OP_BIASED_GATE, .in = {a}, .carried_bias = bias}, half);
+    else if (g_str_equal(name, "gate"))
+        rg_gate(graph, a, bias);
     else if (g_str_equal(name, "residual"))
         rg_residual(graph, "op", "beta", a, bias, layer(graph, "b", plain));
     else if (g_str_equal(name, "squash"))
-        rg_step(graph, (RgOp){RG_OP_SQUASH, .in = {a}}, a);
+        rg_graph_add(graph, (RgOp){RG_OP_SQUASH, .in = {a}}, a);
     else if (g_str_equal(name, "fuse"))
-        rg_step(graph, (RgOp){RG_OP_FUSE, .in = {a, layer(graph, "b", plain), a}}, half);
+        rg_graph_add(graph, (RgOp){RG_OP_FUSE, .in = {a, layer(graph, "b", plain), a}}, half);
     for (gsize i = 0; i < G_N_ELEMENTS(resamplings); i++)
         if (g_str_equal(name, resamplings[i].name))
             rg_resample(graph, a, layer(graph, "b", plain), resamplings[i].down,
@@ -65,18 +65,18 @@ static void add_operation(RgGraph *graph, const char *name)
     if (g_str_has_prefix(name, "cubic")) {
         const int terms = (int)g_ascii_strtoll(name + strlen("cubic-"), NULL, 10);
         const RgTensor coefficients =
-            rg_window_means(graph, layer(graph, "b", (RgLayer){.outputs = 3 * terms}), G_MAXINT);
-        rg_step(graph, (RgOp){RG_OP_CUBIC, .size = terms, .in = {a, coefficients}}, half);
+            rg_window_means(graph, layer(graph, "b", (RgConv){.outputs = 3 * terms}), G_MAXINT);
+        rg_graph_add(graph, (RgOp){RG_OP_CUBIC, .size = terms, .in = {a, coefficients}}, half);
     }
 }
 
 static void test_operation(const void *name)
 {
-    g_autoptr(RgGraph) graph = rg_picture_graph_new(HEIGHT, WIDTH);
+    g_autoptr(RgGraph) graph = rg_graph_new(HEIGHT, WIDTH, RG_PYTORCH);
 
     add_operation(graph, name);
     g_assert_cmpuint(graph->ops->len, >, 1);
-    g_assert_true(rg_graph_plan(graph, false, BATCH, NULL));
+    g_assert_true(rg_graph_plan(graph, true, NULL));
     g_autofree float *weights = g_new0(float, graph->weights);
     fill(weights, graph->weights, 0.2f, 1);
     check_weight_gradients(graph, weights);
@@ -85,13 +85,13 @@ static void test_operation(const void *name)
 /* The parameters are the bias of the layer "head". */
 static RgGraph *filter_graph(RgOpKind kind, bool as_released)
 {
-    RgGraph *graph = rg_picture_graph_new(1, 1);
+    RgGraph *graph = rg_graph_new(1, 1, RG_PYTORCH);
     RgOp op = {kind, .size = INSTANCES, .as_released = as_released};
 
-    op.in[0] = layer(graph, "head", (RgLayer){.outputs = 8 * INSTANCES});
-    op.in[1] = rg_step(graph, (RgOp){RG_OP_SQUASH, .in = {op.in[0]}}, op.in[0]);
-    rg_step(graph, op, (RgTensor){0, 5, 7, RG_RUN});
-    g_assert_true(rg_graph_plan(graph, false, BATCH, NULL));
+    op.in[0] = layer(graph, "head", (RgConv){.outputs = 8 * INSTANCES});
+    op.in[1] = rg_graph_add(graph, (RgOp){RG_OP_SQUASH, .in = {op.in[0]}}, op.in[0]);
+    rg_graph_add(graph, op, (RgTensor){5, 7, RG_VECTOR});
+    g_assert_true(rg_graph_plan(graph, true, NULL));
     return graph;
 }
 
@@ -134,8 +134,8 @@ static void test_inversion_is_learned_unless_as_released(void)
 
 typedef struct {
     ImageLoss *loss;
-    float output[LOSS_SIDE * LOSS_SIDE * RG_RUN], target[LOSS_SIDE * LOSS_SIDE * RG_RUN];
-    float grad[LOSS_SIDE * LOSS_SIDE * RG_RUN];
+    float output[LOSS_SIDE * LOSS_SIDE * RG_VECTOR], target[LOSS_SIDE * LOSS_SIDE * RG_VECTOR];
+    float grad[LOSS_SIDE * LOSS_SIDE * RG_VECTOR];
 } Example;
 
 /* Scaled up, as one value has a small part in a mean. */
@@ -164,8 +164,8 @@ static void test_loss(const void *name)
                     : g_str_equal(name, "lab") ? lab_loss
                                                : ms_ssim_loss;
     for (int i = 0; i < count; i++) {
-        example->target[i] = i % RG_RUN < 3 ? uniform(rng, 0, 1) : 0;
-        example->output[i] = i % RG_RUN < 3 ? example->target[i] / 2 + uniform(rng, 0, 0.3f) : 0;
+        example->target[i] = i % RG_VECTOR < 3 ? uniform(rng, 0, 1) : 0;
+        example->output[i] = i % RG_VECTOR < 3 ? example->target[i] / 2 + uniform(rng, 0, 0.3f) : 0;
     }
     example_loss(example);
     g_autofree float *grads = g_memdup2(example->grad, sizeof example->grad);
@@ -182,7 +182,7 @@ static void test_lab_values(void)
 
     example->loss = lab_loss;
     for (gsize i = 0; i < G_N_ELEMENTS(example->grad); i++)
-        example->output[i] = example->target[i] = i % RG_RUN < 3 ? 1 : 0;
+        example->output[i] = example->target[i] = i % RG_VECTOR < 3 ? 1 : 0;
     g_assert_cmpfloat_with_epsilon(example_loss(example) / (LOSS_SIDE * LOSS_SIDE), 0, 1e-6);
     for (gsize i = 0; i < G_N_ELEMENTS(example->grad); i++)
         example->output[i] /= 2;
@@ -193,7 +193,7 @@ static void test_lab_values(void)
 static void test_cuda_agrees(const void *architecture)
 {
     g_autoptr(RegradeModel) model = scrambled_model(architecture);
-    g_autoptr(RgGraph) graph = planned_graph(model, 48, 48, (RgPictureOptions){0}, false);
+    g_autoptr(RgGraph) graph = planned_graph(model, 48, 48, (RgNetworkOptions){0}, false);
 
     /* DeepLPF's maps jump at their rims, so TF32's rounding would move whole pixels across. */
     g_setenv("REGRADE_CUDA_PRECISION", "fp32", TRUE);
@@ -203,9 +203,8 @@ static void test_cuda_agrees(const void *architecture)
 int main(int argc, char **argv)
 {
     static const char *const operations[] = {
-        "conv",    "norm", "attention",      "window-means", "max-pool",
-        "shuffle", "mix",  "depthwise-gate", "biased-gate",  "residual",
-        "squash",  "fuse", "cubic-10",       "cubic-20"};
+        "conv",           "norm", "attention", "window-means", "max-pool", "shuffle",  "mix",
+        "depthwise-gate", "gate", "residual",  "squash",       "fuse",     "cubic-10", "cubic-20"};
 
     g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(operations); i++)

@@ -19,7 +19,7 @@ static int parts_of(const RgOp *op, int multiprocessors)
 static bool chain_makes(const RgChain *chain, const RgTensor *tensor)
 {
     for (int i = 0; tensor->channels && i < chain->count; i++)
-        if (chain->op[i].out.offset == tensor->offset)
+        if (chain->op[i].out.id == tensor->id)
             return true;
     return false;
 }

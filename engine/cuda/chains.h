@@ -1,5 +1,6 @@
-/* Runs a small graph on one thumbnail in as few steps as it can. At that size an operation takes
- * less time than its launch, so neighbours share a kernel, and branches run side by side. */
+/* Schedules a video network on one thumbnail in as few launches as it can. At that size an
+ * operation takes less time than its launch, so neighbours share a kernel, and branches run side by
+ * side. The graph must have basic operations alone, and a plan that keeps every tensor. */
 #pragma once
 
 #include "shared.h"

@@ -3,7 +3,7 @@
 #pragma once
 
 #include "driver.h"
-#include "engine/graph.h"
+#include "engine/graph/graph.h"
 
 typedef enum {
     RG_FP32,

@@ -133,7 +133,7 @@ static gboolean backward(RgConvolutions *base, guint index, const RgMemory *memo
                  rg_pixel(memory, &op->in[0], 0), layer->out, grad, layer->convolution,
                  layer->weight_grads, self->workspace, self->workspace_size, &one, layer->filter,
                  grads->weights + op->weight) &&
-           (op->in[0].offset == self->graph->input.offset ||
+           (!op->in[0].id ||
             CUDNN(cudnnConvolutionBackwardData, self->handle, &one, layer->filter,
                   memory->weights + op->weight, layer->out, grad, layer->convolution,
                   layer->input_grads, self->workspace, self->workspace_size, &one, layer->in,

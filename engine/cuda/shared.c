@@ -4,7 +4,7 @@
 #include "fatbins-stamp.h"
 
 RG_EMBED(rg_analysis_fatbin, RG_FATBINS "/analysis.fatbin");
-RG_EMBED(rg_forward_fatbin, RG_FATBINS "/forward.fatbin");
+RG_EMBED(rg_chain_fatbin, RG_FATBINS "/chain.fatbin");
 RG_EMBED(rg_render_fatbin, RG_FATBINS "/render.fatbin");
 
 static GSList *in_use;
@@ -36,8 +36,7 @@ static gboolean load_kernels(RgShared *shared, GError **error)
            rg_kernel_load(analysis, rg_analysis_fatbin, "watch", &shared->watch, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "prepare", &shared->prepare, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "absorb", &shared->absorb, error) &&
-           rg_kernel_load(&shared->network_module, rg_forward_fatbin, "chain", &shared->chain,
-                          error);
+           rg_kernel_load(&shared->network_module, rg_chain_fatbin, "chain", &shared->chain, error);
 }
 
 static RgShared *shared_new(CUcontext context, const RegradeModel *model, GError **error)

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "driver.h"
-#include "engine/model.h"
+#include "engine/model/model.h"
 
 typedef struct {
     CUcontext context;

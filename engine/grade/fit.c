@@ -6,8 +6,8 @@
 
 #include "derivative.h"
 #include "kernels/cpu.h"
+#include "kernels/layers/vector.h"
 #include "kernels/per_target.h"
-#include "kernels/picture/run.h"
 #include "kernels/thumbnail.h"
 
 enum {
@@ -154,10 +154,11 @@ PER_TARGET static double evaluate(RgFitter *self, const Unknowns *unknowns, cons
     expand(self, unknowns, grade);
     for (int i = 0; i < CELLS; i++) {
         const ptrdiff_t cell = cell_number(i);
-        rg_trace(&self->traces[i], grade, before + cell * RG_RUN,
+        rg_trace(&self->traces[i], grade, before + cell * RG_VECTOR,
                  cell_centre(cell_number(i) % RG_THUMB), cell_centre(cell_number(i) / RG_THUMB));
         for (int c = 0; c < 3; c++) {
-            self->errors[i][c] = rg_clamp(after[cell * RG_RUN + c], 0, 1) - self->traces[i].out[c];
+            self->errors[i][c] =
+                rg_clamp(after[cell * RG_VECTOR + c], 0, 1) - self->traces[i].out[c];
             cost += self->errors[i][c] * self->errors[i][c];
         }
     }

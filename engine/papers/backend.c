@@ -1,11 +1,11 @@
 /* A stream whose model maps pictures to pictures.
  *
- * In full mode a runner makes the frame. In grade mode it makes a thumbnail, to which a grade is
+ * In full mode an executor makes the frame. In grade mode it makes a thumbnail, to which a grade is
  * fitted. That is smoothed here on the host, and drawn by a plain back end whose own network never
  * runs. */
+#include "engine/executor.h"
 #include "engine/grade/fit.h"
 #include "engine/module.h"
-#include "runner.h"
 
 /* What a graph is built for. */
 typedef struct {
@@ -21,42 +21,40 @@ typedef struct {
     const RegradeSettings *settings;
     RegradeModel *blank;
     RgBackend *plain;
-    RgRunnerNew *runner_new;
+    RgExecutorNew *executor_new;
 
     Shape shape;
     RgGraph *graph;
-    RgRunner *runner;
+    RgExecutor *executor;
     bool draws_grade; /* and not the network's own output */
 
     RgFitter *fitter;
     RgAnalysis analysis;
-    float input[RG_THUMB_CELLS][RG_RUN], output[RG_THUMB_CELLS][RG_RUN];
+    float input[RG_THUMB_CELLS][RG_VECTOR], output[RG_THUMB_CELLS][RG_VECTOR];
     RgGrade fitted; /* which the analysis takes for a network's output */
 } PictureBackend;
 
 static RgGraph *build(const RegradeModel *model, Shape shape, GError **error)
 {
-    const RgPictureOptions options = {.tlsc_window = shape.tlsc ? RG_TLSC_WINDOW : 0,
+    const RgNetworkOptions options = {.tlsc_window = shape.tlsc ? RG_TLSC_WINDOW : 0,
                                       .self_ensemble = shape.self_ensemble,
                                       .orientation = shape.orientation};
-    g_autoptr(RgGraph) graph = rg_model_graph(model, shape.height, shape.width, options, error);
-
-    return graph && rg_graph_plan(graph, true, 1, error) ? g_steal_pointer(&graph) : NULL;
+    return rg_model_graph(model, shape.height, shape.width, options, error);
 }
 
 static gboolean prepare(PictureBackend *self, Shape shape, GError **error)
 {
     shape.self_ensemble = self->settings->self_ensemble;
-    if (self->runner && !memcmp(&shape, &self->shape, sizeof shape))
+    if (self->executor && !memcmp(&shape, &self->shape, sizeof shape))
         return TRUE;
-    g_clear_pointer(&self->runner, rg_runner_free);
+    g_clear_pointer(&self->executor, rg_executor_free);
     g_clear_pointer(&self->graph, rg_graph_free);
     self->shape = shape;
     self->graph = build(self->model, shape, error);
     if (self->graph)
-        self->runner =
-            self->runner_new(self->graph, self->model->weights, shape.full, self->options, error);
-    return self->runner != NULL;
+        self->executor =
+            self->executor_new(self->graph, self->model->weights, shape.full, self->options, error);
+    return self->executor != NULL;
 }
 
 static gboolean fetch_glance(PictureBackend *self, const RgFrame *frame, RgWhere where,
@@ -79,8 +77,8 @@ static gboolean predict(PictureBackend *self, GError **error)
         memcpy(self->input[cell], view_cell(&analysis->glance, analysis->cues.orientation, cell),
                3 * sizeof(float));
     if (!prepare(self, (Shape){RG_THUMB, RG_THUMB}, error) ||
-        !self->runner->run(self->runner, self->input[0], 1, error) ||
-        !self->runner->read(self->runner, &self->graph->output, self->output[0], error))
+        !self->executor->run(self->executor, self->input[0], 1, error) ||
+        !self->executor->read(self->executor, &self->graph->output, self->output[0], error))
         return FALSE;
     rg_fit_grade(self->fitter, self->input[0], self->output[0], &self->fitted);
     return TRUE;
@@ -131,7 +129,7 @@ static gboolean render(RgBackend *base, RgRenderJob *job, RgWhere where, int thr
     if (self->draws_grade)
         return self->plain->render(self->plain, job, where, threads, error);
     return prepare(self, shape, error) &&
-           self->runner->render(self->runner, job, where, threads, error);
+           self->executor->render(self->executor, job, where, threads, error);
 }
 
 static gboolean read_state(RgBackend *base, size_t offset, void *to, size_t size,
@@ -162,7 +160,7 @@ static void backend_free(RgBackend *base)
 {
     PictureBackend *self = (PictureBackend *)base;
 
-    g_clear_pointer(&self->runner, rg_runner_free);
+    g_clear_pointer(&self->executor, rg_executor_free);
     g_clear_pointer(&self->graph, rg_graph_free);
     if (self->plain)
         self->plain->free(self->plain);
@@ -183,12 +181,13 @@ RgBackend *rg_picture_backend_new(const RegradeModel *model, const RegradeOption
     self->options = options;
     self->settings = settings;
     self->fitter = rg_fitter_new();
-    self->blank =
-        rg_model_new(rg_architecture("lpf-video"), (const char *const[]){NULL}, FALSE, NULL);
-    self->runner_new = rg_cpu_runner_new;
+    self->blank = rg_model_new(rg_architecture("lpf-video"), (const char *const[]){NULL},
+                               RG_LPF_WITHOUT_FILTERS, NULL);
+    self->executor_new = rg_cpu_executor_new;
     if (plain != rg_cpu_backend_new)
-        *(void **)&self->runner_new = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_runner_new", error);
-    self->plain = self->runner_new ? plain(self->blank, options, error) : NULL;
+        *(void **)&self->executor_new =
+            rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_executor_new", error);
+    self->plain = self->executor_new ? plain(self->blank, options, error) : NULL;
     if (self->plain)
         return &self->base;
     backend_free(&self->base);

@@ -1,13 +1,14 @@
 /* A graph's forward and backward passes on one batch, on the CPU or on CUDA. */
 #pragma once
 
-#include "engine/graph.h"
+#include "engine/graph/graph.h"
 
 typedef struct Learner Learner;
 
 struct Learner {
     int batch;
-    float *input, *output, *output_grad; /* in host memory, sample after sample */
+    float *input, *output,
+        *output_grad; /* in host memory, sample after sample; `input` starts as zeros */
 
     /* From `input` to `output`, with the weights as they are now. */
     gboolean (*forward)(Learner *self, GError **error);
@@ -16,7 +17,7 @@ struct Learner {
     void (*free)(Learner *self);
 };
 
-/* The graph and the weights are borrowed. */
+/* The graph and the weights are borrowed. The plan must keep every tensor. */
 typedef Learner *LearnerNew(const RgGraph *graph, float *weights, int batch, GError **error);
 
 LearnerNew cpu_learner_new;

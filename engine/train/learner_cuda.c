@@ -1,9 +1,8 @@
 /* Each pass is one CUDA graph, with its copies from and to pinned memory. */
 #include "engine/cuda/network.h"
-#include "engine/cuda/picture.h"
 #include "engine/embed.h"
 #include "fatbins-stamp.h"
-#include "kernels/picture/forward.h"
+#include "kernels/layers/backward.h"
 #include "learner.h"
 
 #include <string.h>
@@ -16,22 +15,17 @@ typedef struct {
     const float *weights;
     RgContext context;
     CUmodule backward_module;
-    CUfunction backward, picture_backward;
-    RgCudaNetwork *network; /* or else */
-    RgCudaPicture *picture;
-    RgMemory memory;              /* that one's */
-    RgConvolutions *convolutions; /* likewise */
-    float *device_weights;
+    CUfunction backward[RG_OP_KINDS];
+    RgCudaNetwork *network;
     RgMemory grads;
-    float *parcel; /* pinned: the weights on their way up, then their gradients on the way down */
+    float *staging; /* pinned: the weights on their way up, then their gradients on the way down */
     CUstream stream;
     CUgraphExec forward_pass, backward_pass;
 } CudaLearner;
 
 static gsize tensor_bytes(const CudaLearner *self, const RgTensor *tensor)
 {
-    return (gsize)self->base.batch * (gsize)rg_pixels(tensor) * (gsize)tensor->channels *
-           sizeof(float);
+    return (gsize)self->base.batch * rg_tensor_bytes(tensor);
 }
 
 static gsize weight_bytes(const CudaLearner *self)
@@ -47,26 +41,45 @@ static gboolean copy(void *to, const void *from, gsize bytes, CUstream stream, G
 static gboolean enqueue_forward(CudaLearner *self, CUstream stream, GError **error)
 {
     const RgTensor *input = &self->graph->input, *output = &self->graph->output;
-    const RgMemory *memory = &self->memory;
+    const RgMemory *memory = &self->network->memory;
 
-    return copy(memory->weights, self->parcel, weight_bytes(self), stream, error) &&
+    return copy(memory->weights, self->staging, weight_bytes(self), stream, error) &&
            copy(rg_pixel(memory, input, 0), self->base.input, tensor_bytes(self, input), stream,
                 error) &&
-           (self->picture ? rg_cuda_picture_forward(self->picture, stream, error)
-                          : rg_cuda_network_forward(self->network, stream, error)) &&
+           rg_cuda_network_forward(self->network, stream, error) &&
            copy(self->base.output, rg_pixel(memory, output, 0), tensor_bytes(self, output), stream,
                 error);
 }
 
-static gboolean launch_backward(CudaLearner *self, RgOp op, CUstream stream, GError **error)
+/* The passes that share out single channels get a thread for each, so that the atomic additions of
+ * a warp go to neighbouring addresses. */
+static int backward_team(const RgOp *op)
 {
+    switch (op->kind) {
+    case RG_OP_CONV:
+    case RG_OP_MULTIPLY:
+    case RG_OP_POOL:
+    case RG_OP_LOOK_UP:
+        return op->out.channels;
+    case RG_OP_NORM:
+        return MIN(op->out.channels, RG_WARP_THREADS);
+    default:
+        return rg_vector_team(op);
+    }
+}
+
+static gboolean launch_backward(CudaLearner *self, guint index, CUstream stream, GError **error)
+{
+    RgConvolutions *convolutions = self->network->convolutions;
+    RgMemory *memory = &self->network->memory;
+    RgOp op = *rg_graph_op(self->graph, index);
     int pixels = self->base.batch * rg_pixels(&op.out);
 
-    if (rg_is_picture_op(&op))
-        return RG_LAUNCH_TEAMS(self->picture_backward, pixels, op.out.channels, stream, &op,
-                               &self->memory, &self->grads, &pixels);
-    return rg_is_bare_product(&op) || RG_LAUNCH(self->backward, pixels, rg_op_threads(&op), stream,
-                                                &op, &self->memory, &self->grads);
+    return (rg_is_bare_product(&op) ||
+            RG_LAUNCH_TEAMS(self->backward[op.kind], pixels, backward_team(&op), stream, &op,
+                            memory, &self->grads, &pixels)) &&
+           (op.kind != RG_OP_CONV ||
+            convolutions->backward(convolutions, index, memory, &self->grads, stream, error));
 }
 
 static gboolean enqueue_backward(CudaLearner *self, CUstream stream, GError **error)
@@ -79,14 +92,9 @@ static gboolean enqueue_backward(CudaLearner *self, CUstream stream, GError **er
         copy(rg_pixel(&self->grads, &graph->output, 0), self->base.output_grad,
              tensor_bytes(self, &graph->output), stream, error);
 
-    for (guint i = graph->ops->len; fine && i-- > graph->frozen_ops;) {
-        const RgOp *op = rg_graph_op(graph, i);
-        fine = launch_backward(self, *op, stream, error) &&
-               (op->kind != RG_OP_CONV ||
-                self->convolutions->backward(self->convolutions, i, &self->memory, &self->grads,
-                                             stream, error));
-    }
-    return fine && copy(self->parcel, self->grads.weights, weight_bytes(self), stream, error);
+    for (guint i = graph->ops->len; fine && i-- > graph->frozen_ops;)
+        fine = launch_backward(self, i, stream, error);
+    return fine && copy(self->staging, self->grads.weights, weight_bytes(self), stream, error);
 }
 
 static gboolean run_pass(CudaLearner *self, CUgraphExec pass, GError **error)
@@ -99,7 +107,7 @@ static gboolean forward(Learner *base, GError **error)
 {
     CudaLearner *self = (CudaLearner *)base;
 
-    memcpy(self->parcel, self->weights, weight_bytes(self));
+    memcpy(self->staging, self->weights, weight_bytes(self));
     return run_pass(self, self->forward_pass, error);
 }
 
@@ -110,7 +118,7 @@ static gboolean backward(Learner *base, float *weight_grads, GError **error)
     if (!run_pass(self, self->backward_pass, error))
         return FALSE;
     for (int i = 0; i < self->graph->weights; i++)
-        weight_grads[i] += self->parcel[i];
+        weight_grads[i] += self->staging[i];
     return TRUE;
 }
 
@@ -134,19 +142,19 @@ static gboolean capture(CudaLearner *self, Enqueue *enqueue, CUgraphExec *pass, 
     return captured;
 }
 
+#define KERNEL_NAME(kind, pass) [RG_OP_##kind] = "backward_" #kind,
+
 static gboolean allocate(CudaLearner *self, GError **error)
 {
+    static const char *const names[RG_OP_KINDS] = {RG_BACKWARD_PASSES(KERNEL_NAME)};
     const RgGraph *graph = self->graph;
 
-    return rg_kernel_load(&self->backward_module, rg_backward_fatbin, "backward", &self->backward,
-                          error) &&
-           rg_kernel_load(&self->backward_module, rg_backward_fatbin, "picture_backward",
-                          &self->picture_backward, error) &&
-           rg_device_alloc(&self->device_weights, weight_bytes(self), error) &&
+    return rg_op_kernels_load(&self->backward_module, rg_backward_fatbin, names, self->backward,
+                              error) &&
            rg_device_alloc(&self->grads.weights, weight_bytes(self), error) &&
            rg_device_alloc(&self->grads.values,
                            (gsize)graph->values * (gsize)self->base.batch * sizeof(float), error) &&
-           rg_pinned_alloc(&self->parcel, weight_bytes(self), error) &&
+           rg_pinned_alloc(&self->staging, weight_bytes(self), error) &&
            rg_pinned_alloc(&self->base.input, tensor_bytes(self, &graph->input), error) &&
            rg_pinned_alloc(&self->base.output, tensor_bytes(self, &graph->output), error) &&
            rg_pinned_alloc(&self->base.output_grad, tensor_bytes(self, &graph->output), error) &&
@@ -157,38 +165,27 @@ static gboolean prepare(CudaLearner *self, GError **error)
 {
     RG_IN_CONTEXT(&self->context);
 
-    if (!allocate(self, error))
-        return FALSE;
-    if (self->graph->of_pictures)
-        self->picture = rg_cuda_picture_new(self->graph, self->device_weights, self->base.batch,
-                                            rg_precision(RG_TF32), true, error);
-    else
-        self->network =
-            rg_cuda_network_new(self->graph, self->device_weights, self->base.batch, error);
-    if (!self->network && !self->picture)
-        return FALSE;
-    self->memory = self->picture ? self->picture->memory : self->network->memory;
-    self->convolutions = self->picture ? self->picture->convolutions : self->network->convolutions;
-    return capture(self, enqueue_forward, &self->forward_pass, error) &&
+    self->network = rg_cuda_network_new(self->graph, self->weights, self->base.batch,
+                                        rg_precision(RG_TF32), true, error);
+    return self->network && allocate(self, error) &&
+           capture(self, enqueue_forward, &self->forward_pass, error) &&
            capture(self, enqueue_backward, &self->backward_pass, error);
 }
 
 static void release(CudaLearner *self)
 {
-    float *pinned[] = {self->parcel, self->base.input, self->base.output, self->base.output_grad};
-    float *on_device[] = {self->device_weights, self->grads.weights, self->grads.values};
+    float *pinned[] = {self->staging, self->base.input, self->base.output, self->base.output_grad};
     RG_IN_CONTEXT(&self->context);
 
     g_clear_pointer(&self->forward_pass, cuGraphExecDestroy);
     g_clear_pointer(&self->backward_pass, cuGraphExecDestroy);
     g_clear_pointer(&self->stream, cuStreamDestroy);
     g_clear_pointer(&self->network, rg_cuda_network_free);
-    g_clear_pointer(&self->picture, rg_cuda_picture_free);
     g_clear_pointer(&self->backward_module, cuModuleUnload);
     for (gsize i = 0; i < G_N_ELEMENTS(pinned); i++)
         g_clear_pointer(&pinned[i], cuMemFreeHost);
-    for (gsize i = 0; i < G_N_ELEMENTS(on_device); i++)
-        cuMemFree(rg_address(on_device[i]));
+    cuMemFree(rg_address(self->grads.weights));
+    cuMemFree(rg_address(self->grads.values));
 }
 
 static void learner_free(Learner *base)

@@ -12,7 +12,7 @@
 enum {
     CHECKPOINT_SECONDS = 60,
     VALIDATION_SAMPLES = 4096,
-    VALIDATION_PICTURES = 16,
+    VALIDATION_CROPS = 16,
     SHEET_COLUMNS = 8,
     CPU_AT_ONCE = 4, /* more would not fit the cache */
     CUDA_AT_ONCE = 64,
@@ -43,10 +43,9 @@ static gboolean report(const Run *run, const Progress *progress, int period, con
 {
     const Optimiser *optimiser = run->optimiser;
     /* Validating should not take longer than the training in between. */
-    const int samples =
-        optimiser->model->graph->of_pictures
-            ? VALIDATION_PICTURES
-            : (int)MIN(VALIDATION_SAMPLES, (gint64)period * run->options->batch / 4 + 1);
+    const int samples = run->options->crop ? VALIDATION_CROPS
+                                           : (int)MIN(VALIDATION_SAMPLES,
+                                                      (gint64)period * run->options->batch / 4 + 1);
     g_autoptr(GPtrArray) photos = g_ptr_array_new_with_free_func((GDestroyNotify)photo_free);
     Score validation = {0};
 
@@ -127,13 +126,14 @@ static gboolean begin(Run *run, const TrainerPlan *plan, RgWorkers *workers, GEr
 
 /* A learner keeps every tensor and its gradient. Together the learners take at most half of the
  * machine's memory, and a GPU has one. */
-static RgGraph *plan_pictures(TrainerPlan *plan, const Options *options, const RegradeModel *model,
-                              GError **error)
+static RgGraph *plan_crops(TrainerPlan *plan, const Options *options, const RegradeModel *model,
+                           GError **error)
 {
     const int side = model->design.raw ? options->crop / 2 : options->crop;
-    g_autoptr(RgGraph) graph = rg_model_graph(model, side, side, (RgPictureOptions){0}, error);
+    RgGraph *graph =
+        rg_model_graph(model, side, side, (RgNetworkOptions){.keep_tensors = true}, error);
 
-    if (!graph || !rg_graph_plan(graph, false, 1, error)) {
+    if (!graph) {
         g_prefix_error(error, "--crop %d will not do. ", options->crop);
         return NULL;
     }
@@ -144,7 +144,7 @@ static RgGraph *plan_pictures(TrainerPlan *plan, const Options *options, const R
                             model->design.raw};
     plan->most_at_once = 1;
     plan->most_learners = options->cuda ? 1 : (int)MAX(installed / 2 / each, 1);
-    return g_steal_pointer(&graph);
+    return graph;
 }
 
 static PhotoSet *load_photos(const Options *options, const CropPlan *crop, RgWorkers *workers,
@@ -178,9 +178,8 @@ static gboolean train(const Options *options, GError **error)
     if (!model)
         return FALSE;
     plan.graph = model->graph;
-    g_autoptr(RgGraph) cropped =
-        model->graph->of_pictures ? plan_pictures(&plan, options, model, error) : NULL;
-    if (model->graph->of_pictures && !cropped)
+    g_autoptr(RgGraph) cropped = options->crop ? plan_crops(&plan, options, model, error) : NULL;
+    if (options->crop && !cropped)
         return FALSE;
     g_autoptr(RgWorkers) workers =
         rg_workers_new(options->threads ? options->threads : (int)g_get_num_processors());

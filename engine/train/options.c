@@ -30,7 +30,8 @@ static const GOptionEntry entries[] = {
     {"batch", 0, 0, G_OPTION_ARG_INT, &given.batch, "Samples per step", "N"},
     {"rate", 0, 0, G_OPTION_ARG_DOUBLE, &given.schedule.peak_rate, "Peak learning rate", "X"},
     {"decay", 0, 0, G_OPTION_ARG_DOUBLE, &given.schedule.decay, "Weight decay", "X"},
-    {"crop", 0, 0, G_OPTION_ARG_INT, &given.crop, "The side of a picture network's samples", "N"},
+    {"crop", 0, 0, G_OPTION_ARG_INT, &given.crop, "The side of an image-to-image network's samples",
+     "N"},
     {"seed", 0, 0, G_OPTION_ARG_INT, &given.seed, "Seed of all that is random (1)", "N"},
     {"global-only", 0, 0, G_OPTION_ARG_NONE, &given.global_only,
      "lpf-video, lpf-unet: leave out the local filters", NULL},
@@ -65,11 +66,12 @@ static Recipe recipe_for(const Options *options)
 {
     const RgArchitecture *architecture = options->architecture;
 
-    if (!architecture->network && options->pairs) /* there are few, and they are soon learned */
+    if (!architecture->image_to_image &&
+        options->pairs) /* there are few, and they are soon learned */
         return (Recipe){
             {options->from ? 500 : 1000, options->from ? 1e-4 : 1e-3, 0.05, 0.03f, 0, 0.99f, 2},
             64};
-    if (!architecture->network)
+    if (!architecture->image_to_image)
         return (Recipe){{4000, 4e-3, 0.05, 0.03f, 0, 0.99f, 2, 0.4f}, 128};
     /* The rest are the authors'. */
     if (architecture->task == REGRADE_TASK_ENHANCE)
@@ -128,12 +130,12 @@ static const char *design_fault(const Options *options)
 
     if ((designed || design->raw) && options->from)
         return "--from keeps that model's filters, width and input";
-    if (!unet && (designed || (options->global_only && architecture->network)) &&
+    if (!unet && (designed || (options->global_only && architecture->image_to_image)) &&
         architecture->heads != RG_HEADS_LPF)
         return "only lpf-video and lpf-unet have a choice of filters and width";
     if (!unet && design->raw)
         return "only lpf-unet takes --raw";
-    if (!architecture->network && options->crop != UNSET)
+    if (!architecture->image_to_image && options->crop != UNSET)
         return "a video model sees a thumbnail, and takes no --crop";
     return NULL;
 }
@@ -150,7 +152,7 @@ static const char *number_fault(const Options *options)
     if (!(schedule->peak_rate > 0 && schedule->peak_rate < 1 && schedule->decay >= 0 &&
           schedule->decay < 10))
         return "--rate must be between 0 and 1, and --decay from 0 to below 10";
-    if (options->architecture->network &&
+    if (options->architecture->image_to_image &&
         (options->crop < 16 || options->crop > MAX_CROP || options->crop % 2))
         return "--crop must be an even number from 16 to 2048";
     if (!options->force && g_file_test(options->output, G_FILE_TEST_EXISTS))

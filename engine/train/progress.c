@@ -46,7 +46,7 @@ void progress_report(const Progress *progress, int step, const Score *training,
         g_printerr(CLEAR_LINE);
     g_print("%s | validation loss %.3f  %.2f dB", line, validation->loss / validation->samples,
             mean_decibels(validation));
-    if (validation->right > 0) /* a picture network predicts no label */
+    if (validation->right > 0) /* an image-to-image network predicts no label */
         g_print("  %.1f%% right", 100 * validation->right / validation->samples);
     g_print("\n");
 }

@@ -1,7 +1,7 @@
 /* The contact sheet: a column for each example, with before, after and target from the top down. */
 #pragma once
 
-#include "engine/model.h"
+#include "engine/model/model.h"
 #include "simulate/sample.h"
 
 /* Adds three of Photo to the array. "After" is what an element would show. */

@@ -18,8 +18,6 @@ static void seed_masks(RegradeModel *model, const GPtrArray *looks)
     }
 }
 
-#define FAIL(...) (g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_MODEL, __VA_ARGS__), NULL)
-
 static RegradeModel *open_model(const RgArchitecture *architecture, const char *path,
                                 GError **error)
 {
@@ -28,8 +26,8 @@ static RegradeModel *open_model(const RgArchitecture *architecture, const char *
                                         : rg_model_open(architecture->task, path, error);
 
     if (model && model->architecture != architecture)
-        return FAIL("%s is a %s model, not a %s one", path, model->architecture->name,
-                    architecture->name);
+        return RG_MODEL_FAULT("%s is a %s model, not a %s one", path, model->architecture->name,
+                              architecture->name);
     return g_steal_pointer(&model);
 }
 
@@ -82,7 +80,7 @@ static void seed_vignette(RegradeModel *model)
 static void pass_picture_through(RegradeModel *model)
 {
     const RgLpfDesign *design = &model->design;
-    float(*weights)[3 * 3][RG_RUN] =
+    float(*weights)[3 * 3][RG_VECTOR] =
         (void *)(model->weights + rg_graph_offset(model->graph, "backbonenet.final_conv.weight"));
 
     memset(weights, 0, 3 * sizeof *weights);
@@ -98,15 +96,15 @@ RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError
     const char *const *names = (const char *const *)owned_names;
     g_autoptr(RegradeModel) model =
         options->from ? open_model(options->architecture, options->from, error)
-                      : rg_model_new_designed(options->architecture, names, options->design, error);
+                      : rg_model_new(options->architecture, names, options->design, error);
 
     if (!model)
         return NULL;
     if (!g_strv_equal(regrade_model_looks(model), names))
-        return FAIL("%s knows other looks than %s", options->from,
-                    looks ? options->looks : options->pairs);
-    if (options->photos && !looks && model->graph->of_pictures && !model->design.raw)
-        return FAIL("with --photos lpf-unet needs --looks or --raw");
+        return RG_MODEL_FAULT("%s knows other looks than %s", options->from,
+                              looks ? options->looks : options->pairs);
+    if (options->photos && !looks && model->architecture->image_to_image && !model->design.raw)
+        return RG_MODEL_FAULT("with --photos lpf-unet needs --looks or --raw");
     if (options->from)
         return g_steal_pointer(&model);
 
@@ -115,7 +113,8 @@ RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError
         seed_masks(model, looks);
     else if (model->heads.kind == RG_HEADS_CAIR)
         seed_vignette(model);
-    else if (model->graph->of_pictures && model->architecture->task == REGRADE_TASK_ENHANCE)
+    else if (model->architecture->image_to_image &&
+             model->architecture->task == REGRADE_TASK_ENHANCE)
         pass_picture_through(model);
     if (options->members[0] && !(add_member(model, "cair-s", options->members[0], error) &&
                                  add_member(model, "cair-m", options->members[1], error)))
@@ -163,6 +162,7 @@ gboolean leave_out(Optimiser *optimiser, const Options *options, GError **error)
         keep_even_looks_even(optimiser);
     for (char **layer = options->without; layer && *layer; layer++)
         if (!optimiser_hold(optimiser, *layer, 0, G_MAXINT))
-            return FAIL("%s has no layer named \"%s\"", model->architecture->name, *layer) != NULL;
+            return RG_MODEL_FAULT("%s has no layer named \"%s\"", model->architecture->name,
+                                  *layer) != NULL;
     return TRUE;
 }

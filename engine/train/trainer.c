@@ -1,5 +1,6 @@
 #include "trainer.h"
 
+#include "engine/cpu/floats.h"
 #include "sheet.h"
 #include "simulate/pairs.h"
 
@@ -11,7 +12,7 @@ enum { TWIN_EVERY = 4, PAIR = 2 };
 typedef struct {
     Learner *learner;
     Sample *samples; /* for a video model */
-    float *targets;  /* for a picture network */
+    float *targets;  /* for an image-to-image network */
     GRand *rng;
     float *grads;
     double squared_length; /* of its slice of the summed gradients */
@@ -47,8 +48,7 @@ Trainer *trainer_new(const TrainerPlan *plan, Optimiser *optimiser, RgWorkers *w
                      GError **error)
 {
     RegradeModel *model = optimiser->model;
-    const int group = plan->graph->of_pictures ? 1 : PAIR,
-              groups = (plan->batch + group - 1) / group;
+    const int group = plan->crop.side ? 1 : PAIR, groups = (plan->batch + group - 1) / group;
     const int shards =
         largest_divisor(groups, MIN(rg_workers_threads(workers), plan->most_learners));
     const int at_once = group * largest_divisor(groups / shards, plan->most_at_once / group);
@@ -94,27 +94,26 @@ static const Photo *start_sample(const Trainer *trainer, GRand *rng, int index)
     return photos->pdata[g_rand_int_range(rng, 0, (gint32)photos->len)];
 }
 
+static float *slot_of(float *values, const RgTensor *tensor, int slot)
+{
+    return values + slot * values_of(tensor);
+}
+
+/* Below, a sample is number `index` of the batch, and lies in the learner's `slot`. */
 static bool is_twin(int index)
 {
     return index % TWIN_EVERY == TWIN_EVERY - 1;
 }
 
-/* Makes sample `index` of the batch, as the learner's `slot`th. */
-static void make_sample(const Trainer *trainer, Shard *shard, int index, int slot)
+static void make_thumbnail(const Trainer *trainer, Shard *shard, int index, int slot)
 {
     const TrainerPlan *plan = &trainer->plan;
     const RgHeadsKind heads = trainer->optimiser->model->heads.kind;
     const bool twin = slot && is_twin(index);
     GRand *rng = shard->rng;
     const Photo *photo = start_sample(trainer, rng, index);
-    float *input = shard->learner->input + slot * values_of(&plan->graph->input);
     Sample *sample = &shard->samples[slot];
 
-    if (plan->graph->of_pictures) {
-        crop_make(input, shard->targets + slot * values_of(&plan->graph->output), &plan->crop,
-                  photo, plan->looks, rng);
-        return;
-    }
     if (twin)
         *sample = sample[-1];
     else if (photo->target)
@@ -125,34 +124,39 @@ static void make_sample(const Trainer *trainer, Shard *shard, int index, int slo
         sample_give_look(sample, photo, plan->looks, rng);
     else
         sample_spoil(sample, photo, rng);
-    sample_finish(sample, input, twin, rng);
+    sample_finish(sample, slot_of(shard->learner->input, &plan->graph->input, slot), twin, rng);
 }
 
-static void take_video_losses(const RegradeModel *model, Shard *shard, int first, int count)
+static void take_grade_loss(const Trainer *trainer, Shard *shard, int index, int slot)
 {
+    const RegradeModel *model = trainer->optimiser->model;
     Loss *loss = model->heads.kind == RG_HEADS_LPF ? lpf_loss : cair_loss;
-    const ptrdiff_t outputs = model->heads.outputs;
-    const Learner *learner = shard->learner;
+    const int outputs = model->heads.outputs;
+    const float *output = slot_of(shard->learner->output, &model->graph->output, slot);
+    float *grad = slot_of(shard->learner->output_grad, &model->graph->output, slot);
 
-    memset(learner->output_grad, 0, (size_t)(learner->batch * outputs) * sizeof(float));
-    for (int i = 0; i < count; i++) {
-        const float *output = learner->output + i * outputs;
-        float *grad = learner->output_grad + i * outputs;
-
-        loss(model, &shard->samples[i], output, grad, shard->grads, &shard->score);
-        if (is_twin(first + i))
-            twin_loss(&model->heads, output - outputs, grad - outputs, &shard->score);
-    }
+    loss(model, &shard->samples[slot], output, grad, shard->grads, &shard->score);
+    if (is_twin(index))
+        twin_loss(&model->heads, output - outputs, grad - outputs, &shard->score);
 }
 
-static void take_picture_losses(const RegradeModel *model, const RgTensor *output, Shard *shard)
+static void make_crop(const Trainer *trainer, Shard *shard, int index, int slot)
 {
-    ImageLoss *loss = model->architecture->task == REGRADE_TASK_ENHANCE ? lab_loss : psnr_loss;
-    const Learner *learner = shard->learner;
+    const TrainerPlan *plan = &trainer->plan;
 
-    for (ptrdiff_t i = 0; i < learner->batch * values_of(output); i += values_of(output))
-        loss(learner->output + i, shard->targets + i, output->width, learner->output_grad + i,
-             &shard->score);
+    crop_make(slot_of(shard->learner->input, &plan->graph->input, slot),
+              slot_of(shard->targets, &plan->graph->output, slot), &plan->crop,
+              start_sample(trainer, shard->rng, index), plan->looks, shard->rng);
+}
+
+static void take_image_loss(const Trainer *trainer, Shard *shard, G_GNUC_UNUSED int index, int slot)
+{
+    const RgTensor *output = &trainer->plan.graph->output;
+    const RegradeTask task = trainer->optimiser->model->architecture->task;
+    ImageLoss *loss = task == REGRADE_TASK_ENHANCE ? lab_loss : psnr_loss;
+
+    loss(slot_of(shard->learner->output, output, slot), slot_of(shard->targets, output, slot),
+         output->width, slot_of(shard->learner->output_grad, output, slot), &shard->score);
 }
 
 static void run_shard(void *data, int index)
@@ -160,6 +164,8 @@ static void run_shard(void *data, int index)
     Trainer *trainer = data;
     const RegradeModel *model = trainer->optimiser->model;
     const int end = MIN((index + 1) * trainer->share, trainer->plan.batch);
+    const RgTensor *output = &trainer->plan.graph->output;
+    const bool crops = trainer->plan.crop.side;
     Shard *shard = &trainer->shards[index];
     Learner *learner = shard->learner;
 
@@ -169,13 +175,14 @@ static void run_shard(void *data, int index)
         const int count = MIN(learner->batch, end - first);
 
         for (int i = 0; i < count; i++)
-            make_sample(trainer, shard, first + i, i);
+            (crops ? make_crop : make_thumbnail)(trainer, shard, first + i, i);
         if (!learner->forward(learner, &shard->error))
             return;
-        if (model->graph->of_pictures)
-            take_picture_losses(model, &trainer->plan.graph->output, shard);
-        else
-            take_video_losses(model, shard, first, count);
+        /* A slot that is left over must add nothing to the gradients. */
+        memset(slot_of(learner->output_grad, output, count), 0,
+               (gsize)(learner->batch - count) * rg_tensor_bytes(output));
+        for (int i = 0; i < count; i++)
+            (crops ? take_image_loss : take_grade_loss)(trainer, shard, first + i, i);
         if (!trainer->validating && !learner->backward(learner, shard->grads, &shard->error))
             return;
     }
@@ -266,9 +273,11 @@ gboolean trainer_show(Trainer *trainer, int index, GPtrArray *photos, GError **e
 
     trainer->validating = true;
     trainer->round = 0;
-    make_sample(trainer, shard, index, 0);
-    if (!trainer->plan.graph->of_pictures)
+    if (!crop->side) {
+        make_thumbnail(trainer, shard, index, 0);
         return sheet_add_sample(photos, trainer->optimiser->model, shard->samples, error);
+    }
+    make_crop(trainer, shard, index, 0);
     if (!learner->forward(learner, error))
         return FALSE;
     g_ptr_array_add(photos, crop_show(learner->input, crop->side, crop->raw));

@@ -9,8 +9,8 @@
 typedef struct {
     const PhotoSet *photos;
     const GPtrArray *looks; /* or NULL */
-    const RgGraph *graph;   /* the model's; for a picture network, planned for the crop */
-    CropPlan crop;
+    const RgGraph *graph;   /* the model's; for an image-to-image network, planned for the crop */
+    CropPlan crop;          /* all zeros for a video model, which sees thumbnails */
     guint32 seed;
     int batch;
     LearnerNew *learner_new;

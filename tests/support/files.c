@@ -40,7 +40,8 @@ RegradeModel *blank_model(const char *architecture)
 {
     static const char *const looks[] = {"Warm", "Cold", NULL};
     return rg_model_new(rg_architecture(architecture),
-                        looks + (g_str_equal(architecture, "cair-video") ? 0 : 2), TRUE, NULL);
+                        looks + (g_str_equal(architecture, "cair-video") ? 0 : 2),
+                        RG_LPF_AS_RELEASED, NULL);
 }
 
 char *model_file(const char *name, const RegradeModel *model)

@@ -1,7 +1,7 @@
 /* Files that tests make for themselves. They vanish when the program ends. */
 #pragma once
 
-#include "engine/model.h"
+#include "engine/model/model.h"
 
 char *temporary_path(const char *name);
 

@@ -32,20 +32,21 @@ RegradeModel *shifting_model(const char *architecture, const float shift[3])
     return model;
 }
 
-RgGraph *planned_graph(const RegradeModel *model, int height, int width, RgPictureOptions options,
+RgGraph *planned_graph(const RegradeModel *model, int height, int width, RgNetworkOptions options,
                        bool reuse)
 {
+    options.keep_tensors = !reuse;
     RgGraph *graph = rg_model_graph(model, height, width, options, NULL);
 
-    g_assert_true(rg_graph_plan(graph, reuse, 1, NULL));
+    g_assert_nonnull(graph);
     return graph;
 }
 
-float *tensor_values(RgRunner *runner, const RgTensor *tensor)
+float *tensor_values(RgExecutor *executor, const RgTensor *tensor)
 {
     float *values = g_malloc(rg_tensor_bytes(tensor));
 
-    g_assert_true(runner->read(runner, tensor, values, NULL));
+    g_assert_true(executor->read(executor, tensor, values, NULL));
     return values;
 }
 

@@ -1,7 +1,7 @@
 /* The papers' networks with made-up weights. */
 #pragma once
 
-#include "engine/papers/runner.h"
+#include "engine/executor.h"
 #include "files.h"
 
 /* Random weights of a size that keeps a picture within range, and lets every layer count. */
@@ -11,11 +11,11 @@ RegradeModel *scrambled_model(const char *architecture);
 /* A CAIR network that adds this to each pixel, and does nothing else. */
 RegradeModel *shifting_model(const char *architecture, const float shift[3]);
 
-RgGraph *planned_graph(const RegradeModel *model, int height, int width, RgPictureOptions options,
+RgGraph *planned_graph(const RegradeModel *model, int height, int width, RgNetworkOptions options,
                        bool reuse);
 
 /* A tensor's values after a run. Free them. */
-float *tensor_values(RgRunner *runner, const RgTensor *tensor);
+float *tensor_values(RgExecutor *executor, const RgTensor *tensor);
 
 /* A path within the developers' shared material. If that is not there: NULL, and the test is
  * skipped. */

@@ -1,7 +1,7 @@
 /* Photos, held small in memory. */
 #pragma once
 
-#include "engine/workers.h"
+#include "engine/cpu/workers.h"
 #include "folders.h"
 
 #include <math.h>

@@ -1,5 +1,6 @@
 /* The papers' losses, on whole images. */
-#include "kernels/picture/dual.h"
+#include "engine/cpu/floats.h"
+#include "kernels/layers/dual.h"
 #include "loss.h"
 
 #define WINDOW_SIGMA 1.5f
@@ -17,7 +18,7 @@ static double score_runs(Score *score, const float *output, const float *target,
 {
     double squares = 0, shown = 0;
 
-    for (int i = 0; i < pixels * RG_RUN; i++) {
+    for (int i = 0; i < pixels * RG_VECTOR; i++) {
         const float clamped = rg_clamp(output[i], 0, 1) - target[i];
         squares += (output[i] - target[i]) * (output[i] - target[i]);
         shown += clamped * clamped;
@@ -34,7 +35,7 @@ void psnr_loss(const float *output, const float *target, int side, float *output
     const float slope = (float)(20 / (G_LN10 * error * 3 * pixels));
 
     score->loss += 10 * log10(error);
-    for (int i = 0; i < pixels * RG_RUN; i++)
+    for (int i = 0; i < pixels * RG_VECTOR; i++)
         output_grad[i] = slope * (output[i] - target[i]);
 }
 
@@ -73,7 +74,7 @@ static void scaled_lab(const float *rgb, Dual lab[3])
 }
 
 /* A Gaussian window over every lane, with zeros outside. It is its own transpose. */
-static void smooth(RgRun *to, const RgRun *from, int side)
+static void smooth(RgVector *to, const RgVector *from, int side)
 {
     float window[2 * WINDOW_RADIUS + 1], total = 0;
 
@@ -82,7 +83,7 @@ static void smooth(RgRun *to, const RgRun *from, int side)
             expf((float)(-i * i) / (2 * WINDOW_SIGMA * WINDOW_SIGMA));
     for (int pixel = 0; pixel < side * side; pixel++) {
         const int x = pixel % side, y = pixel / side;
-        RgRun sum = run_zero();
+        RgVector sum = vector_zero();
 
         for (int v = MAX(y - WINDOW_RADIUS, 0); v <= MIN(y + WINDOW_RADIUS, side - 1); v++)
             for (int u = MAX(x - WINDOW_RADIUS, 0); u <= MIN(x + WINDOW_RADIUS, side - 1); u++)
@@ -102,13 +103,13 @@ typedef struct {
 static float similarity(Lightness *level, int side, bool with_luminance)
 {
     const int pixels = side * side;
-    RgRun *terms = (RgRun *)rg_floats_new((gsize)2 * (gsize)pixels * RG_RUN),
-          *means = terms + pixels;
+    RgVector *terms = (RgVector *)rg_floats_new((gsize)2 * (gsize)pixels * RG_VECTOR),
+             *means = terms + pixels;
     double sum = 0;
 
     for (int i = 0; i < pixels; i++) {
         const float x = level[i].own, y = level[i].other;
-        terms[i] = (RgRun){x, x * x, x * y, y, y * y};
+        terms[i] = (RgVector){x, x * x, x * y, y, y * y};
     }
     smooth(means, terms, side);
     for (int i = 0; i < pixels; i++) {
@@ -170,10 +171,10 @@ void lab_and_ms_ssim(const float *output, const float *target, int side, LabWeig
 
     score_runs(score, output, target, pixels);
     for (ptrdiff_t i = 0; i < pixels; i++) {
-        Dual own[3], other[3], distance = run_zero();
+        Dual own[3], other[3], distance = vector_zero();
 
-        scaled_lab(output + i * RG_RUN, own);
-        scaled_lab(target + i * RG_RUN, other);
+        scaled_lab(output + i * RG_VECTOR, own);
+        scaled_lab(target + i * RG_VECTOR, other);
         for (int c = 0; c < 3; c++) {
             const Dual difference = dual_plus(own[c], -other[c][0]);
             distance +=
@@ -181,14 +182,15 @@ void lab_and_ms_ssim(const float *output, const float *target, int side, LabWeig
             lightness_slopes[i][c] = own[0][c + 1];
         }
         score->loss += distance[0];
-        run_store(output_grad + i * RG_RUN, (RgRun){distance[1], distance[2], distance[3]});
+        vector_store(output_grad + i * RG_VECTOR,
+                     (RgVector){distance[1], distance[2], distance[3]});
         lightness[i] = (Lightness){own[0][0], other[0][0]};
     }
     const float ms_ssim = expf(log_ms_ssim(lightness, side, 0));
     score->loss += weights.structure * (1 - ms_ssim);
     for (int i = 0; i < pixels; i++)
         for (int c = 0; c < 3; c++)
-            output_grad[i * RG_RUN + c] -=
+            output_grad[i * RG_VECTOR + c] -=
                 weights.structure * ms_ssim * lightness[i].slope * lightness_slopes[i][c];
 }
 

@@ -1,7 +1,7 @@
 /* What is minimised, from a network's output onwards, with its gradients. */
 #pragma once
 
-#include "engine/model.h"
+#include "engine/model/model.h"
 #include "engine/train/simulate/sample.h"
 
 /* Sums over samples. */
@@ -17,8 +17,8 @@ typedef void Loss(const RegradeModel *model, const Sample *sample, const float *
                   float *output_grad, float *weight_grads, Score *score);
 Loss lpf_loss, cair_loss;
 
-/* The same for a picture network, whose output and target have a run for each of side x side
- * pixels. CAIR's loss is the PSNR; DeepLPF's is the distance in Lab plus MS-SSIM. */
+/* The same for an image-to-image network, whose output and target have a vector for each of side x
+ * side pixels. CAIR's loss is the PSNR; DeepLPF's is the distance in Lab plus MS-SSIM. */
 typedef void ImageLoss(const float *output, const float *target, int side, float *output_grad,
                        Score *score);
 ImageLoss psnr_loss, lab_loss;

@@ -1,5 +1,6 @@
 #include "optimiser.h"
 
+#include "engine/cpu/floats.h"
 #include "engine/train/simulate/random.h"
 #include "muon.h"
 
@@ -58,16 +59,13 @@ void weights_fill(RegradeModel *model, guint32 seed)
 
     for (guint i = model->graph->frozen_parameters; i < model->graph->parameters->len; i++) {
         const RgParameter *parameter = rg_graph_parameter(model->graph, i);
-        /* A depthwise layer's outputs are its last axis, and any other's its first. */
-        const int outputs = parameter->shape[parameter->rank == 3 ? 2 : 0];
-        const float deviation = sqrtf(1.5f * (float)outputs / (float)parameter->count);
+        const float fan_in = (float)parameter->fan_in;
 
         for (int j = 0, count = rg_parameter_values(parameter); j < count; j++)
             model->weights[rg_parameter_place(parameter, j)] =
-                parameter->fill == RG_FILL_RANDOM ? bell(rng, deviation)
-                : parameter->fill == RG_FILL_UNIFORM
-                    ? uniform(rng, -1, 1) / sqrtf((float)parameter->fan_in)
-                    : (float)(parameter->fill == RG_FILL_ONES);
+                parameter->fill == RG_FILL_RANDOM    ? bell(rng, sqrtf(1.5f / fan_in))
+                : parameter->fill == RG_FILL_UNIFORM ? uniform(rng, -1, 1) / sqrtf(fan_in)
+                                                     : (float)(parameter->fill == RG_FILL_ONES);
     }
 }
 

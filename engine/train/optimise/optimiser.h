@@ -1,7 +1,7 @@
 /* AdamW and Muon with a cosine schedule, and its checkpoints. */
 #pragma once
 
-#include "engine/model.h"
+#include "engine/model/model.h"
 
 typedef struct {
     int steps;

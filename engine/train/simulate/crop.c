@@ -21,7 +21,7 @@ static void sense(float *planes, int side, int pixel, Colour colour, Sensor sens
     const float signal = powf(colour[x % 2 + y % 2], GAMMA);
     const float noise = bell(rng, sqrtf(sensor.shot * signal + sensor.read * sensor.read));
 
-    planes[(y / 2 * (side / 2) + x / 2) * RG_RUN + y % 2 * 2 + x % 2] =
+    planes[(y / 2 * (side / 2) + x / 2) * RG_VECTOR + y % 2 * 2 + x % 2] =
         rg_clamp(signal + noise, 0, 1);
 }
 
@@ -39,7 +39,7 @@ void crop_make(float *input, float *target, const CropPlan *plan, const Photo *p
     const float amplification = log_uniform(rng, 10, 100);
     const Sensor sensor = {1e-4f * amplification, 2e-4f * amplification};
 
-    memset(input, 0, (size_t)side * (size_t)side / (plan->raw ? 4 : 1) * sizeof(RgRun));
+    memset(input, 0, (size_t)side * (size_t)side / (plan->raw ? 4 : 1) * sizeof(RgVector));
     for (int pixel = 0; pixel < side * side; pixel++) {
         int x, y;
 
@@ -51,22 +51,24 @@ void crop_make(float *input, float *target, const CropPlan *plan, const Photo *p
         if (look)
             given = look_at(look, given, ((float)x + 0.5f) / (float)photo->width,
                             ((float)y + 0.5f) / (float)photo->height);
-        run_store(target + (ptrdiff_t)pixel * RG_RUN, (RgRun){wanted[0], wanted[1], wanted[2]});
+        vector_store(target + (ptrdiff_t)pixel * RG_VECTOR,
+                     (RgVector){wanted[0], wanted[1], wanted[2]});
         if (plan->raw)
             sense(input, side, pixel, given, sensor, rng);
         else
-            run_store(input + (ptrdiff_t)pixel * RG_RUN, (RgRun){given[0], given[1], given[2]});
+            vector_store(input + (ptrdiff_t)pixel * RG_VECTOR,
+                         (RgVector){given[0], given[1], given[2]});
     }
 }
 
-Photo *crop_show(const float *runs, int side, bool raw)
+Photo *crop_show(const float *vectors, int side, bool raw)
 {
     Photo *photo = photo_new(side, side);
 
     for (int pixel = 0; pixel < side * side; pixel++) {
         const int own = raw ? pixel / side / 2 * (side / 2) + pixel % side / 2 : pixel;
         for (int c = 0; c < 3; c++)
-            photo->rgbx[pixel][c] = photo_level(runs[own * RG_RUN + (raw && c == 2 ? 3 : c)]);
+            photo->rgbx[pixel][c] = photo_level(vectors[own * RG_VECTOR + (raw && c == 2 ? 3 : c)]);
     }
     return photo;
 }

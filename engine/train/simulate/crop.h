@@ -1,7 +1,8 @@
-/* One example for a picture network: a square input and its target, with a run for each pixel. */
+/* One example for an image-to-image network: a square input and its target, with a vector for each
+ * pixel. */
 #pragma once
 
-#include "kernels/picture/run.h"
+#include "kernels/layers/vector.h"
 #include "looks.h"
 
 typedef struct {
@@ -17,4 +18,4 @@ void crop_make(float *input, float *target, const CropPlan *plan, const Photo *p
                const GPtrArray *looks, GRand *rng);
 
 /* An input, or a picture of the target's size, to look at. */
-Photo *crop_show(const float *runs, int side, bool raw);
+Photo *crop_show(const float *vectors, int side, bool raw);

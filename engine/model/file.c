@@ -1,0 +1,108 @@
+/* A model as a safetensors file: see docs/formats.md. */
+#include "design.h"
+#include "engine/embed.h"
+#include "model.h"
+#include "models-stamp.h"
+
+#define FORMAT_VERSION "1"
+
+RG_EMBED(rg_lpf_video_file, RG_MODELS "/lpf-video.safetensors");
+RG_EMBED(rg_cair_video_file, RG_MODELS "/cair-video.safetensors");
+
+gboolean rg_model_read_weights(RegradeModel *model, const RgTensorFile *file, GError **error)
+{
+    for (guint i = 0; i < model->graph->parameters->len; i++) {
+        const RgParameter *parameter = rg_graph_parameter(model->graph, i);
+        g_autofree float *values = g_new(float, rg_parameter_values(parameter));
+        if (!rg_tensor_file_read(file, parameter->name, parameter->shape, parameter->rank, values,
+                                 error))
+            return FALSE;
+        rg_model_set_parameter(model, parameter, values);
+    }
+    return TRUE;
+}
+
+/* An empty model as the file describes it. */
+static RegradeModel *model_for(const RgTensorFile *file, GError **error)
+{
+    const char *version = rg_tensor_file_metadata(file, "regrade.version");
+    const char *name = rg_tensor_file_metadata(file, "regrade.architecture");
+    const char *look_lines = rg_tensor_file_metadata(file, "regrade.looks");
+    const bool local = g_strcmp0(rg_tensor_file_metadata(file, "regrade.filters"), "none") != 0;
+    RgLpfDesign design = local ? RG_LPF_AS_RELEASED : RG_LPF_WITHOUT_FILTERS;
+
+    if (!version || !name) {
+        const RgArchitecture *architecture = rg_architecture_recognise(file, error);
+        return architecture ? rg_model_new(architecture, (const char *const[]){NULL},
+                                           RG_LPF_AS_RELEASED, error)
+                            : NULL;
+    }
+    if (!g_str_equal(version, FORMAT_VERSION))
+        return RG_MODEL_FAULT("its format version is %s, and this release reads " FORMAT_VERSION,
+                              version);
+    if (!rg_architecture(name))
+        return RG_MODEL_FAULT("its architecture, \"%s\", is unknown to this release", name);
+    if (look_lines && !g_utf8_validate(look_lines, -1, NULL))
+        return RG_MODEL_FAULT("the names of its looks are not UTF-8");
+
+    g_auto(GStrv) looks = g_strsplit(look_lines ? look_lines : "", "\n", CAIR_MAX_CLASSES);
+    return rg_design_read(&design, file, error)
+               ? rg_model_new(rg_architecture(name), (const char *const *)looks, design, error)
+               : NULL;
+}
+
+RegradeModel *rg_model_parse(RegradeTask task, GBytes *bytes, GError **error)
+{
+    static const char *const purposes[] = {
+        [REGRADE_TASK_ENHANCE] = "enhancing", [REGRADE_TASK_UNFILTER] = "removing looks"};
+    g_autoptr(RgTensorFile) file = rg_tensor_file_parse(bytes, error);
+    g_autoptr(RegradeModel) model = file ? model_for(file, error) : NULL;
+
+    if (!model || !rg_model_read_weights(model, file, error))
+        return NULL;
+    if (model->architecture->task != task)
+        return RG_MODEL_FAULT("it is a %s model, which is for %s, not for %s",
+                              model->architecture->name, purposes[model->architecture->task],
+                              purposes[task]);
+    return g_steal_pointer(&model);
+}
+
+RegradeModel *rg_model_open(RegradeTask task, const char *path, GError **error)
+{
+    g_autoptr(GBytes) bytes = rg_tensor_file_load(path, error);
+    RegradeModel *model = bytes ? rg_model_parse(task, bytes, error) : NULL;
+
+    if (!model) {
+        g_autofree char *name = g_filename_display_name(path);
+        g_prefix_error(error, "Cannot use the model \"%s\": ", name);
+    }
+    return model;
+}
+
+RegradeModel *rg_model_built_in(RegradeTask task, GError **error)
+{
+    const char *start = task == REGRADE_TASK_ENHANCE ? rg_lpf_video_file : rg_cair_video_file;
+    const char *end = task == REGRADE_TASK_ENHANCE ? rg_lpf_video_file_end : rg_cair_video_file_end;
+    g_autoptr(GBytes) bytes = g_bytes_new_static(start, (guintptr)end - (guintptr)start);
+
+    return rg_model_parse(task, bytes, error);
+}
+
+void rg_model_write(const RegradeModel *model, RgTensorWriter *writer)
+{
+    g_autofree char *look_lines = g_strjoinv("\n", model->looks);
+
+    rg_tensor_writer_set_metadata(writer, "regrade.version", FORMAT_VERSION);
+    rg_tensor_writer_set_metadata(writer, "regrade.architecture", model->architecture->name);
+    if (model->heads.kind == RG_HEADS_CAIR)
+        rg_tensor_writer_set_metadata(writer, "regrade.looks", look_lines);
+    else if (model->heads.kind == RG_HEADS_LPF)
+        rg_tensor_writer_set_metadata(writer, "regrade.filters",
+                                      model->heads.local ? "all" : "none");
+    rg_design_write(model->design, writer);
+    for (guint i = 0; i < model->graph->parameters->len; i++) {
+        const RgParameter *parameter = rg_graph_parameter(model->graph, i);
+        g_autofree float *values = rg_model_get_parameter(model, parameter);
+        rg_tensor_writer_add(writer, parameter->name, parameter->shape, parameter->rank, values);
+    }
+}

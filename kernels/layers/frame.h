@@ -1,0 +1,154 @@
+/* Between a frame and an image-to-image network's tensors, one block of 2x2 pixels at a time. As in
+ * ../render.h, the change is added to the samples as they came, so no change is exact. */
+#pragma once
+
+#include "../job.h"
+#include "../thumbnail.h"
+#include "vector.h"
+
+typedef struct {
+    RgRenderJob job; /* its grade is not used */
+    RgLayout layout;
+    RgTensor input, output;
+} RgFrameJob;
+
+RG_INLINE int rg_sites_across(const RgFrame *frame)
+{
+    return (frame->width + 1) / 2;
+}
+
+RG_INLINE int rg_site_count(const RgFrame *frame)
+{
+    return rg_sites_across(frame) * rg_site_row_count(frame);
+}
+
+RG_INLINE uint8_t *sample_at(const RgLayout *layout, const RgPlanes *planes, int c, int y, int x)
+{
+    const int plane = layout->component[c].plane;
+    return planes->data[plane] + y * rg_site_rows(layout, plane) / 2 * planes->stride[plane] +
+           rg_sample_offset(layout, c, x);
+}
+
+RG_INLINE int stored_sample(const RgLayout *layout, const uint8_t *sample)
+{
+    return sample[0] | (layout->depth > 8 ? sample[1] << 8 : 0);
+}
+
+RG_INLINE void frame_colour(const RgFrameJob *self, int y, int x, float rgb[3])
+{
+    const RgLayout *layout = &self->layout;
+    float sums[3]; /* of a thumbnail's cell that has this colour throughout */
+
+    UNROLLED_FOR (c, 3) {
+        const int own = rg_min_int(c, rg_components(layout) - 1);
+        sums[c] =
+            (float)(RG_CELL_ROWS * RG_CELL_COLUMNS *
+                    stored_sample(layout, sample_at(layout, &self->job.in.planes, own, y, x)));
+    }
+    rg_cell_colour(layout, &self->job.in.coding, sums, rgb);
+}
+
+RG_INLINE void rg_unpack_site(const RgFrameJob *self, const RgMemory *memory, int site)
+{
+    const RgFrame *frame = &self->job.in;
+
+    UNROLLED_FOR (corner, 4) {
+        const int y = site / rg_sites_across(frame) * 2 + corner / 2;
+        const int x = site % rg_sites_across(frame) * 2 + corner % 2;
+        float rgb[3];
+        if (y >= frame->height || x >= frame->width)
+            continue;
+        frame_colour(self, y, x, rgb);
+        const RgVector vector = {rgb[0], rgb[1], rgb[2]};
+        vector_put(memory, &self->input, y * frame->width + x, 0, vector);
+    }
+}
+
+/* Alpha too. */
+RG_INLINE void copy_site(const RgFrameJob *self, int top, int left)
+{
+    const RgLayout *layout = &self->layout;
+    const RgPlanes *from = &self->job.in.planes, *to = &self->job.out;
+    const int bottom = rg_min_int(top + 2, self->job.in.height);
+    const int right = rg_min_int(left + 2, self->job.in.width);
+
+    UNROLLED_FOR (plane, 3) {
+        if (from->data[plane] == to->data[plane])
+            continue;
+        for (int y = rg_plane_rows(layout, plane, top); y < rg_plane_rows(layout, plane, bottom);
+             y++)
+            for (int i = rg_row_bytes(layout, plane, left); i < rg_row_bytes(layout, plane, right);
+                 i++)
+                to->data[plane][y * to->stride[plane] + i] =
+                    from->data[plane][y * from->stride[plane] + i];
+    }
+}
+
+RG_INLINE void move_sample(const RgFrameJob *self, int c, int y, int x, float levels)
+{
+    const RgLayout *layout = &self->layout;
+    const int highest = (1 << layout->depth) - 1;
+    uint8_t *sample = sample_at(layout, &self->job.out, c, y, x);
+    const int code =
+        (stored_sample(layout, sample) >> layout->shift & highest) + (int)rintf(levels);
+    const int stored = rg_clamp_int(code, 0, highest) << layout->shift;
+
+    sample[0] = (uint8_t)stored;
+    if (layout->depth > 8)
+        sample[1] = (uint8_t)(stored >> 8);
+}
+
+/* How far the network moves a pixel. A value that has overflowed moves nothing. */
+RG_INLINE void pixel_change(const RgFrameJob *self, const RgMemory *memory, int y, int x,
+                            float moved[3])
+{
+    const RgRenderJob *job = &self->job;
+    const RgVector after = vector_get(memory, &self->output, y * job->in.width + x, 0);
+    const bool shown = job->view != RG_VIEW_SPLIT || x >= job->in.width / 4 * 2;
+    float before[3];
+
+    frame_colour(self, y, x, before);
+    UNROLLED_FOR (c, 3)
+        moved[c] = shown && fabsf(after[c]) < 1e4f
+                       ? job->strength * (rg_clamp(after[c], 0, 1) - before[c])
+                       : 0;
+}
+
+RG_INLINE void rg_pack_site(const RgFrameJob *self, const RgMemory *memory, int site)
+{
+    const RgLayout *layout = &self->layout;
+    const RgFrame *frame = &self->job.in;
+    const RgCoding *coding = &frame->coding;
+    const int top = site / rg_sites_across(frame) * 2, left = site % rg_sites_across(frame) * 2;
+    const int sharing = 4 / (layout->chroma_rows * (layout->component[1].step ? 2 : 1));
+    float moved[4][3], blue = 0, red = 0;
+
+    /* At an odd edge the last pixel stands in for its missing partner. */
+    UNROLLED_FOR (corner, 4)
+        pixel_change(self, memory, rg_min_int(top + corner / 2, frame->height - 1),
+                     rg_min_int(left + corner % 2, frame->width - 1), moved[corner]);
+    copy_site(self, top, left);
+    UNROLLED_FOR (corner, 4) {
+        const int y = top + corner / 2, x = left + corner % 2;
+        const float *own = moved[corner];
+        const float luma =
+            own[0] * coding->luma[0] + own[1] * coding->luma[1] + own[2] * coding->luma[2];
+
+        UNROLLED_FOR (c, 3)
+            if (y < frame->height && x < frame->width && (!c || layout->model == RG_RGB))
+                move_sample(self, c, y, x,
+                            (layout->model == RG_RGB ? own[c] : luma) * coding->range);
+        blue += own[2] - luma;
+        red += own[0] - luma;
+        if (layout->model != RG_YUV || (corner + 1) % sharing)
+            continue;
+
+        const int first = corner + 1 - sharing, row = top + first / 2, column = left + first % 2;
+        const float levels = coding->chroma_range / (float)(2 * sharing);
+        if (row < frame->height && column < frame->width) {
+            move_sample(self, 1, row, column, blue * levels / (1 - coding->luma[2]));
+            move_sample(self, 2, row, column, red * levels / (1 - coding->luma[0]));
+        }
+        blue = red = 0;
+    }
+}
