@@ -35,9 +35,9 @@ RgExecutor *rg_cpu_executor_new_batched(const RgGraph *graph, float *weights, in
 /* The CPU does an operation in strips of this many tasks, whose patches stay in the cache. */
 enum { RG_STRIP = 512 };
 
-static inline void rg_executor_free(RgExecutor *runner)
+static inline void rg_executor_free(RgExecutor *executor)
 {
-    runner->free(runner);
+    executor->free(executor);
 }
 G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgExecutor, rg_executor_free)
 

@@ -15,6 +15,7 @@ static gboolean forbids_new_code;
 static volatile sig_atomic_t signals;
 
 /* Stands in for the C library's, to refuse what SELinux or systemd's MemoryDenyWriteExecute do. */
+/* NOLINTNEXTLINE(readability-inconsistent-declaration-parameter-name): its names are reserved */
 __attribute__((visibility("default"))) int mprotect(void *address, size_t size, int protection)
 {
     if (!forbids_new_code || !(protection & PROT_EXEC))

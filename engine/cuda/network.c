@@ -21,23 +21,24 @@ gboolean rg_launch_teams(CUfunction kernel, int tasks, int threads, CUstream str
               0, stream, arguments, NULL);
 }
 
-gboolean rg_op_kernels_load(CUmodule *module, const void *fatbin,
-                            const char *const names[RG_OP_KINDS], CUfunction kernels[RG_OP_KINDS],
-                            GError **error)
+#define OP_NAME(kind, forward, backward) [RG_OP_##kind] = #kind,
+
+gboolean rg_op_kernels_load(CUmodule *module, const void *fatbin, const char *pass,
+                            CUfunction kernels[RG_OP_KINDS], GError **error)
 {
-    for (int kind = 0; kind < RG_OP_KINDS; kind++)
-        if (names[kind] && !rg_kernel_load(module, fatbin, names[kind], &kernels[kind], error))
+    static const char *const names[RG_OP_KINDS] = {RG_OPS(OP_NAME)};
+
+    for (int kind = 0; kind < RG_OP_KINDS; kind++) {
+        g_autofree char *name = g_strconcat(pass, "_", names[kind], NULL);
+        if (!rg_kernel_load(module, fatbin, name, &kernels[kind], error))
             return FALSE;
+    }
     return TRUE;
 }
 
-#define KERNEL_NAME(kind, pass) [RG_OP_##kind] = "forward_" #kind,
-
 static gboolean load_kernels(RgCudaNetwork *self, const void *fatbin, GError **error)
 {
-    static const char *const names[RG_OP_KINDS] = {RG_FORWARD_PASSES(KERNEL_NAME)};
-
-    return rg_op_kernels_load(&self->module, fatbin, names, self->forward, error) &&
+    return rg_op_kernels_load(&self->module, fatbin, "forward", self->forward, error) &&
            rg_kernel_load(&self->module, fatbin, "unpack", &self->unpack, error) &&
            rg_kernel_load(&self->module, fatbin, "pack", &self->pack, error) &&
            rg_kernel_load(&self->module, fatbin, "convert", &self->convert, error);

@@ -22,10 +22,9 @@ void rg_cuda_network_free(RgCudaNetwork *network);
 
 gboolean rg_cuda_network_forward(RgCudaNetwork *network, CUstream stream, GError **error);
 
-/* Finds the kernel of each kind of operation that has a name. */
-gboolean rg_op_kernels_load(CUmodule *module, const void *fatbin,
-                            const char *const names[RG_OP_KINDS], CUfunction kernels[RG_OP_KINDS],
-                            GError **error);
+/* Finds the kernel of each kind of operation for a pass: "forward" or "backward". */
+gboolean rg_op_kernels_load(CUmodule *module, const void *fatbin, const char *pass,
+                            CUfunction kernels[RG_OP_KINDS], GError **error);
 
 enum { RG_WARP_THREADS = 32 };
 

@@ -147,7 +147,7 @@ RgTensor rg_max_pool(RgGraph *graph, RgTensor in)
 
 RgTensor rg_shuffle(RgGraph *graph, RgTensor in, RgTensor plus)
 {
-    return rg_graph_add(graph, (RgOp){RG_OP_SHUFFLE, .in = {in, plus}},
+    return rg_graph_add(graph, (RgOp){RG_OP_SHUFFLE, .in = {in, plus}, .gain = 1},
                         (RgTensor){2 * in.height, 2 * in.width, in.channels / 4});
 }
 

@@ -13,11 +13,13 @@ gboolean rg_model_read_weights(RegradeModel *model, const RgTensorFile *file, GE
 {
     for (guint i = 0; i < model->graph->parameters->len; i++) {
         const RgParameter *parameter = rg_graph_parameter(model->graph, i);
-        g_autofree float *values = g_new(float, rg_parameter_values(parameter));
+        const int count = rg_parameter_values(parameter);
+        g_autofree float *values = g_new(float, count);
         if (!rg_tensor_file_read(file, parameter->name, parameter->shape, parameter->rank, values,
                                  error))
             return FALSE;
-        rg_model_set_parameter(model, parameter, values);
+        for (int j = 0; j < count; j++)
+            model->weights[rg_parameter_place(parameter, j)] = values[j];
     }
     return TRUE;
 }

@@ -71,9 +71,3 @@ float *rg_model_get_parameter(const RegradeModel *model, const RgParameter *para
         values[i] = model->weights[rg_parameter_place(parameter, i)];
     return values;
 }
-
-void rg_model_set_parameter(RegradeModel *model, const RgParameter *parameter, const float *values)
-{
-    for (int i = 0, count = rg_parameter_values(parameter); i < count; i++)
-        model->weights[rg_parameter_place(parameter, i)] = values[i];
-}

@@ -20,7 +20,6 @@ RegradeModel *rg_model_new(const RgArchitecture *architecture, const char *const
 
 /* Copies a parameter's values out, in the file's order. Free them. */
 float *rg_model_get_parameter(const RegradeModel *model, const RgParameter *parameter);
-void rg_model_set_parameter(RegradeModel *model, const RgParameter *parameter, const float *values);
 
 /* A planned graph for inputs of one size. The model sets the options' design and classes. */
 RgGraph *rg_model_graph(const RegradeModel *model, int height, int width, RgNetworkOptions options,

@@ -2,7 +2,6 @@
 #include "engine/cuda/network.h"
 #include "engine/embed.h"
 #include "fatbins-stamp.h"
-#include "kernels/layers/backward.h"
 #include "learner.h"
 
 #include <string.h>
@@ -55,17 +54,12 @@ static gboolean enqueue_forward(CudaLearner *self, CUstream stream, GError **err
  * a warp go to neighbouring addresses. */
 static int backward_team(const RgOp *op)
 {
-    switch (op->kind) {
-    case RG_OP_CONV:
-    case RG_OP_MULTIPLY:
-    case RG_OP_POOL:
-    case RG_OP_LOOK_UP:
-        return op->out.channels;
-    case RG_OP_NORM:
+    if (op->kind == RG_OP_NORM)
         return MIN(op->out.channels, RG_WARP_THREADS);
-    default:
-        return rg_vector_team(op);
-    }
+    return op->kind == RG_OP_CONV || op->kind == RG_OP_MULTIPLY || op->kind == RG_OP_POOL ||
+                   op->kind == RG_OP_LOOK_UP
+               ? op->out.channels
+               : rg_vector_team(op);
 }
 
 static gboolean launch_backward(CudaLearner *self, guint index, CUstream stream, GError **error)
@@ -142,15 +136,12 @@ static gboolean capture(CudaLearner *self, Enqueue *enqueue, CUgraphExec *pass, 
     return captured;
 }
 
-#define KERNEL_NAME(kind, pass) [RG_OP_##kind] = "backward_" #kind,
-
 static gboolean allocate(CudaLearner *self, GError **error)
 {
-    static const char *const names[RG_OP_KINDS] = {RG_BACKWARD_PASSES(KERNEL_NAME)};
     const RgGraph *graph = self->graph;
 
-    return rg_op_kernels_load(&self->backward_module, rg_backward_fatbin, names, self->backward,
-                              error) &&
+    return rg_op_kernels_load(&self->backward_module, rg_backward_fatbin, "backward",
+                              self->backward, error) &&
            rg_device_alloc(&self->grads.weights, weight_bytes(self), error) &&
            rg_device_alloc(&self->grads.values,
                            (gsize)graph->values * (gsize)self->base.batch * sizeof(float), error) &&

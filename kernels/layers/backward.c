@@ -3,7 +3,7 @@
 #include "../per_target.h"
 #include "cpu.h"
 
-#define BACKWARD_CASE(kind, backward)                                                              \
+#define BACKWARD_CASE(kind, forward, backward)                                                     \
     case RG_OP_##kind:                                                                             \
         for (int pixel = first; pixel < end; pixel++)                                              \
             backward(&own, memory, grads, pixel);                                                  \
@@ -15,7 +15,7 @@ PER_TARGET void rg_backward_cpu(const RgOp *op, const RgMemory *memory, const Rg
     const RgOp own = *op;
 
     switch (own.kind) {
-        RG_BACKWARD_PASSES(BACKWARD_CASE) /* NOLINT(bugprone-branch-clone): some share a pass */
+        RG_OPS(BACKWARD_CASE) /* NOLINT(bugprone-branch-clone): some share a pass */
     default:
         break;
     }

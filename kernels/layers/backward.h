@@ -6,6 +6,9 @@
 
 #define RG_UNUSED __attribute__((unused))
 
+/* Rounding passes no gradient. */
+#define no_backward(op, memory, grads, pixel) ((void)(op), (void)(memory), (void)(grads))
+
 /* Leaves the gradient before the activation in place of the one after it, for the matrix products.
  */
 RG_INLINE void conv_backward(const RgOp *op, const RgMemory *memory, const RgMemory *grads,
@@ -154,13 +157,11 @@ RG_INLINE void max_pool_backward(const RgOp *op, const RgMemory *memory, const R
 RG_INLINE void move_backward(const RgOp *op, RG_UNUSED const RgMemory *memory,
                              const RgMemory *grads, int pixel)
 {
-    const bool shuffles = op->kind == RG_OP_SHUFFLE;
-    float *source = shuffles ? shuffled_at(op, grads, pixel)
-                             : rg_pixel(grads, &op->in[0], turned_pixel(op, pixel));
+    float *source = moved_from(op, grads, pixel);
 
     VECTORS_FOR (c, op->out.channels) {
         const RgVector grad = vector_get(grads, &op->out, pixel, c);
-        vector_accumulate(source + c, grad * (shuffles ? 1 : op->gain));
+        vector_accumulate(source + c, grad * op->gain);
         vector_add(grads, &op->in[1], pixel, c, grad);
     }
 }
@@ -240,8 +241,9 @@ RG_INLINE void cubic_backward(const RgOp *op, const RgMemory *memory, const RgMe
     RgVector grad = vector_get(grads, &op->out, pixel, 0);
 
     UNROLLED_FOR (c, 3) {
-        const float *coefficients = rg_pixel(memory, &op->in[1], at.sample) + c * op->size;
-        float *term_grads = rg_pixel(grads, &op->in[1], at.sample) + c * op->size;
+        const float *coefficients =
+            rg_pixel(memory, &op->in[1], at.sample) + (ptrdiff_t)c * op->size;
+        float *term_grads = rg_pixel(grads, &op->in[1], at.sample) + (ptrdiff_t)c * op->size;
 
         grad[c] = out[c] > 0 && out[c] < 1 ? grad[c] : 0;
         if (op->size)
@@ -283,23 +285,3 @@ RG_INLINE void fuse_backward(const RgOp *op, const RgMemory *memory, const RgMem
                 rg_accumulate(rg_pixel(grads, &op->in[input], pixel) + c, slopes[input + 1]);
     }
 }
-
-#define RG_BACKWARD_PASSES(X)                                                                      \
-    X(CONV, conv_backward)                                                                         \
-    X(NORM, norm_backward)                                                                         \
-    X(MULTIPLY, multiply_backward)                                                                 \
-    X(GATE, gate_backward)                                                                         \
-    X(DEPTHWISE_GATE, depthwise_gate_backward)                                                     \
-    X(POOL, pool_backward)                                                                         \
-    X(LOOK_UP, look_up_backward)                                                                   \
-    X(RESAMPLE, resample_backward)                                                                 \
-    X(BOX, resample_backward)                                                                      \
-    X(MAX_POOL, max_pool_backward)                                                                 \
-    X(SHUFFLE, move_backward)                                                                      \
-    X(MIX, move_backward)                                                                          \
-    X(RESIDUAL, residual_backward)                                                                 \
-    X(SQUASH, squash_backward)                                                                     \
-    X(CUBIC, cubic_backward)                                                                       \
-    X(GRADUATED, local_filters_backward)                                                           \
-    X(ELLIPTICAL, local_filters_backward)                                                          \
-    X(FUSE, fuse_backward)

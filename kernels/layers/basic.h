@@ -189,11 +189,12 @@ RG_INLINE void look_up_forward(const RgOp *op, const RgMemory *memory, int pixel
     }
 }
 
-#define RG_BASIC_PASSES(X)                                                                         \
-    X(CONV, conv_forward)                                                                          \
-    X(NORM, norm_forward)                                                                          \
-    X(MULTIPLY, multiply_forward)                                                                  \
-    X(GATE, gate_forward)                                                                          \
-    X(DEPTHWISE_GATE, depthwise_gate_forward)                                                      \
-    X(POOL, pool_forward)                                                                          \
-    X(LOOK_UP, look_up_forward)
+/* Each kind, with its forward pass and its backward pass in backward.h. */
+#define RG_BASIC_OPS(X)                                                                            \
+    X(CONV, conv_forward, conv_backward)                                                           \
+    X(NORM, norm_forward, norm_backward)                                                           \
+    X(MULTIPLY, multiply_forward, multiply_backward)                                               \
+    X(GATE, gate_forward, gate_backward)                                                           \
+    X(DEPTHWISE_GATE, depthwise_gate_forward, depthwise_gate_backward)                             \
+    X(POOL, pool_forward, pool_backward)                                                           \
+    X(LOOK_UP, look_up_forward, look_up_backward)

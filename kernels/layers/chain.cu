@@ -47,14 +47,14 @@ RG_INLINE void convolve_from(const RgOp *op, const RgMemory *memory, int pixel, 
     }
 }
 
-#define FORWARD_CASE(kind, pass)                                                                   \
+#define FORWARD_CASE(kind, pass, backward)                                                         \
     case RG_OP_##kind:                                                                             \
         return pass(op, memory, pixel);
 
 RG_INLINE void forward(const RgOp *op, const RgMemory *memory, int pixel)
 {
     switch (op->kind) {
-        RG_BASIC_PASSES(FORWARD_CASE)
+        RG_BASIC_OPS(FORWARD_CASE)
     default:
         break;
     }

@@ -24,10 +24,10 @@ static const float *patches(const RgOp *op, const RgMemory *memory, int first, i
     return room;
 }
 
-#define FORWARD_CASE(kind, forward)                                                                \
+#define FORWARD_CASE(kind, pass, backward)                                                         \
     case RG_OP_##kind:                                                                             \
         for (int task = first; task < end; task++)                                                 \
-            forward(&own, &own_memory, task);                                                      \
+            pass(&own, &own_memory, task);                                                         \
         break;
 
 static void forward(const RgOp *op, const RgMemory *memory, int first, int end, float *room)
@@ -44,7 +44,7 @@ static void forward(const RgOp *op, const RgMemory *memory, int first, int end, 
     if (rg_is_bare_product(op))
         return;
     switch (own.kind) {
-        RG_FORWARD_PASSES(FORWARD_CASE) /* NOLINT(bugprone-branch-clone): some share a pass */
+        RG_OPS(FORWARD_CASE) /* NOLINT(bugprone-branch-clone): some share a pass */
     default:
         break;
     }

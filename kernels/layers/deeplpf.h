@@ -184,7 +184,8 @@ RG_INLINE void cubic_forward(const RgOp *op, const RgMemory *memory, int pixel)
     RgVector out = vector_zero();
 
     UNROLLED_FOR (c, 3) {
-        const RgValue *coefficients = rg_pixel(memory, &op->in[1], at.sample) + c * op->size;
+        const RgValue *coefficients =
+            rg_pixel(memory, &op->in[1], at.sample) + (ptrdiff_t)c * op->size;
         const float added =
             op->size ? cubic_polynomial(op, coefficients, at, in[c], NULL, 0)[0] : 0;
         out[c] = rg_clamp(in[c] + added, 0, 1);
@@ -195,11 +196,11 @@ RG_INLINE void cubic_forward(const RgOp *op, const RgMemory *memory, int pixel)
 /* The fused value, with its derivatives by the three inputs. Without a map the scale is 1. */
 RG_INLINE Dual fused(const RgOp *op, const RgMemory *memory, int pixel, int c)
 {
-    const Dual picture = {(float)rg_pixel(memory, &op->in[0], pixel)[c], 1};
+    const Dual image = {(float)rg_pixel(memory, &op->in[0], pixel)[c], 1};
     const Dual map = {op->in[1].channels ? (float)rg_pixel(memory, &op->in[1], pixel)[c] : 1, 0, 1};
     const Dual skip = {(float)rg_pixel(memory, &op->in[2], pixel)[c], 0, 0, 1};
 
-    return dual_clamp(dual_clamp(dual_times(picture, dual_clamp(map, 0, 2)), 0, 1) + skip, 0, 1);
+    return dual_clamp(dual_clamp(dual_times(image, dual_clamp(map, 0, 2)), 0, 1) + skip, 0, 1);
 }
 
 RG_INLINE void fuse_forward(const RgOp *op, const RgMemory *memory, int pixel)

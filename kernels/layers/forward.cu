@@ -3,7 +3,7 @@
 #include "forward.h"
 #include "frame.h"
 
-#define FORWARD_KERNEL(name, pass)                                                                 \
+#define FORWARD_KERNEL(name, pass, backward)                                                       \
     extern "C" __global__ void forward_##name(const __grid_constant__ RgOp op,                     \
                                               const __grid_constant__ RgMemory memory, int tasks)  \
     {                                                                                              \
@@ -11,7 +11,7 @@
         if (own_task() < tasks)                                                                    \
             pass(&op, &memory, own_task());                                                        \
     }
-RG_FORWARD_PASSES(FORWARD_KERNEL)
+RG_OPS(FORWARD_KERNEL)
 
 extern "C" __global__ void unpack(const __grid_constant__ RgFrameJob job,
                                   const __grid_constant__ RgMemory memory, int sites)

@@ -13,23 +13,13 @@ RG_INLINE void max_pool_forward(const RgOp *op, const RgMemory *memory, int pixe
     pool_in_tiles(op, memory, pixel, 2);
 }
 
-RG_INLINE void shuffle_forward(const RgOp *op, const RgMemory *memory, int pixel)
+RG_INLINE void move_forward(const RgOp *op, const RgMemory *memory, int pixel)
 {
-    const RgValue *in = shuffled_at(op, memory, pixel);
+    const RgValue *in = moved_from(op, memory, pixel);
 
     VECTORS_FOR (c, op->out.channels)
         vector_put(memory, &op->out, pixel, c,
-                   vector_load(in + c) + vector_get_any(memory, &op->in[1], pixel, c));
-}
-
-RG_INLINE void mix_forward(const RgOp *op, const RgMemory *memory, int pixel)
-{
-    const int source = turned_pixel(op, pixel);
-
-    VECTORS_FOR (c, op->out.channels)
-        vector_put(memory, &op->out, pixel, c,
-                   vector_get(memory, &op->in[0], source, c) * op->gain +
-                       vector_get_any(memory, &op->in[1], pixel, c));
+                   vector_load(in + c) * op->gain + vector_get_any(memory, &op->in[1], pixel, c));
 }
 
 RG_INLINE void residual_forward(const RgOp *op, const RgMemory *memory, int pixel)
@@ -61,20 +51,20 @@ RG_INLINE void squash_forward(const RgOp *op, const RgMemory *memory, int pixel)
 }
 
 /* Each operation has its own loop on the CPU and its own kernel on the GPU. */
-#define RG_FORWARD_PASSES(X)                                                                       \
-    RG_BASIC_PASSES(X)                                                                             \
-    X(RESAMPLE, resample_forward)                                                                  \
-    X(MAX_POOL, max_pool_forward)                                                                  \
-    X(SHUFFLE, shuffle_forward)                                                                    \
-    X(MIX, mix_forward)                                                                            \
-    X(RESIDUAL, residual_forward)                                                                  \
-    X(QUANTISE, quantise_forward)                                                                  \
-    X(SQUASH, squash_forward)                                                                      \
-    X(CUBIC, cubic_forward)                                                                        \
-    X(GRADUATED, local_filters_forward)                                                            \
-    X(ELLIPTICAL, local_filters_forward)                                                           \
-    X(FUSE, fuse_forward)                                                                          \
-    X(BOX, box_forward)
+#define RG_OPS(X)                                                                                  \
+    RG_BASIC_OPS(X)                                                                                \
+    X(RESAMPLE, resample_forward, resample_backward)                                               \
+    X(BOX, box_forward, resample_backward)                                                         \
+    X(MAX_POOL, max_pool_forward, max_pool_backward)                                               \
+    X(SHUFFLE, move_forward, move_backward)                                                        \
+    X(MIX, move_forward, move_backward)                                                            \
+    X(RESIDUAL, residual_forward, residual_backward)                                               \
+    X(QUANTISE, quantise_forward, no_backward)                                                     \
+    X(SQUASH, squash_forward, squash_backward)                                                     \
+    X(CUBIC, cubic_forward, cubic_backward)                                                        \
+    X(GRADUATED, local_filters_forward, local_filters_backward)                                    \
+    X(ELLIPTICAL, local_filters_forward, local_filters_backward)                                   \
+    X(FUSE, fuse_forward, fuse_backward)
 
 /* How many teams an operation has work for: its pixels, or its stretches. */
 RG_INLINE int rg_op_tasks(const RgOp *op, int batch)

@@ -24,7 +24,7 @@ typedef enum {
     RG_OP_RESAMPLE,   /* the channels of in[0], then those of in[1], each resampled */
     RG_OP_BOX,        /* a resampling that is RG_BOX along one axis alone, but faster */
     RG_OP_MAX_POOL,   /* over 2x2 pixels */
-    RG_OP_SHUFFLE,    /* the four quarters of the channels become 2x2 pixels; + in[1] */
+    RG_OP_SHUFFLE,    /* gain * in[0], whose channels become 2x2 pixels, + in[1] */
     RG_OP_MIX,        /* gain * in[0], turned, + in[1] */
     RG_OP_RESIDUAL,   /* (in[0] + carried_bias) * weight + in[1] */
     RG_OP_QUANTISE,   /* two images as 8-bit B, G, R, B, G, R */

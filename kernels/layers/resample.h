@@ -165,12 +165,15 @@ RG_INLINE int turned_pixel(const RgOp *op, int pixel)
                                           : rg_pixel_number(&op->in[0], spot.sample, y, x);
 }
 
-/* The channels of in[0] that RG_OP_SHUFFLE takes. */
-RG_INLINE RgValue *shuffled_at(const RgOp *op, const RgMemory *memory, int pixel)
+/* The channels of in[0] that RG_OP_MIX or RG_OP_SHUFFLE takes. */
+RG_INLINE RgValue *moved_from(const RgOp *op, const RgMemory *memory, int pixel)
 {
-    const RgSpot spot = rg_spot(&op->out, pixel);
+    if (op->kind == RG_OP_MIX)
+        return rg_pixel(memory, &op->in[0], turned_pixel(op, pixel));
 
+    const RgSpot spot = rg_spot(&op->out, pixel);
+    const ptrdiff_t quarter = spot.y % 2 * 2 + spot.x % 2;
     return rg_pixel(memory, &op->in[0],
                     rg_pixel_number(&op->in[0], spot.sample, spot.y / 2, spot.x / 2)) +
-           (ptrdiff_t)(spot.y % 2 * 2 + spot.x % 2) * op->out.channels;
+           quarter * op->out.channels;
 }

@@ -51,8 +51,8 @@ static Picture *looked(const Picture *picture, const Look *look, float strength)
         for (int x = 0; x < out->width; x++) {
             guint8 *rgb = out->rgba[y * out->width + x];
             const Colour in = (Colour){rgb[0], rgb[1], rgb[2]} / 255;
-            const Colour full = look_colour(
-                look, in, y * RG_THUMB / out->height * RG_THUMB + x * RG_THUMB / out->width);
+            const int cell = y * RG_THUMB / out->height * RG_THUMB + x * RG_THUMB / out->width;
+            const Colour full = look_colour(look, in, look->mask[cell]);
             for (int c = 0; c < 3; c++)
                 rgb[c] = (guint8)lrintf(255 * rg_lerp(in[c], full[c], strength));
         }

@@ -14,7 +14,7 @@ static const float level_exponents[LEVELS] = {0.0448f, 0.2856f, 0.3001f, 0.2363f
 
 /* Adds the picture, as it would be shown, to the score. Returns its unclamped mean squared error.
  */
-static double score_runs(Score *score, const float *output, const float *target, int pixels)
+static double score_image(Score *score, const float *output, const float *target, int pixels)
 {
     double squares = 0, shown = 0;
 
@@ -31,7 +31,7 @@ static double score_runs(Score *score, const float *output, const float *target,
 void psnr_loss(const float *output, const float *target, int side, float *output_grad, Score *score)
 {
     const int pixels = side * side;
-    const double error = score_runs(score, output, target, pixels) + 1e-8;
+    const double error = score_image(score, output, target, pixels) + 1e-8;
     const float slope = (float)(20 / (G_LN10 * error * 3 * pixels));
 
     score->loss += 10 * log10(error);
@@ -169,7 +169,7 @@ void lab_and_ms_ssim(const float *output, const float *target, int side, LabWeig
     g_autofree Lightness *lightness = g_new0(Lightness, pixels);
     g_autofree float(*lightness_slopes)[3] = g_malloc_n((gsize)pixels, sizeof *lightness_slopes);
 
-    score_runs(score, output, target, pixels);
+    score_image(score, output, target, pixels);
     for (ptrdiff_t i = 0; i < pixels; i++) {
         Dual own[3], other[3], distance = vector_zero();
 

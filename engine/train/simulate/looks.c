@@ -123,21 +123,19 @@ void look_apply(const Look *look, Canvas *canvas, float strength)
 {
     for (int point = 0; point < CANVAS_POINTS; point++) {
         const Colour in = canvas->at[point];
-        canvas->at[point] = colour_clamp(in + (look_colour(look, in, point / 2) - in) * strength);
+        canvas->at[point] =
+            colour_clamp(in + (look_colour(look, in, look->mask[point / 2]) - in) * strength);
     }
 }
 
 Colour look_at(const Look *look, Colour colour, float x, float y)
 {
-    const RgCubePlace place = cube_place(look->centre->side, colour);
     const float column = rg_clamp(x * RG_THUMB - 0.5f, 0, RG_THUMB - 1.001f);
     const float row = rg_clamp(y * RG_THUMB - 0.5f, 0, RG_THUMB - 1.001f);
     const float *mask = &look->mask[(int)row * RG_THUMB + (int)column],
                 dx = column - floorf(column);
     const float edge = rg_lerp(rg_lerp(mask[0], mask[1], dx),
                                rg_lerp(mask[RG_THUMB], mask[RG_THUMB + 1], dx), row - floorf(row));
-    const Colour centre = cube_look_up(look->centre, &place);
 
-    return colour_clamp(look->edge ? centre + (cube_look_up(look->edge, &place) - centre) * edge
-                                   : centre);
+    return colour_clamp(look_colour(look, colour, edge));
 }

@@ -16,14 +16,13 @@ typedef struct {
  * folder with centre.cube, edge.cube and mask.png. Returns an array of Look. */
 GPtrArray *looks_load(const char *path, GError **error);
 
-/* What the look makes of a colour in one cell of the thumbnail. */
-static inline Colour look_colour(const Look *look, Colour colour, int cell)
+/* What the look makes of a colour where the edge table has this share. */
+static inline Colour look_colour(const Look *look, Colour colour, float edge)
 {
     const RgCubePlace place = cube_place(look->centre->side, colour);
     const Colour centre = cube_look_up(look->centre, &place);
 
-    return look->edge ? centre + (cube_look_up(look->edge, &place) - centre) * look->mask[cell]
-                      : centre;
+    return look->edge ? centre + (cube_look_up(look->edge, &place) - centre) * edge : centre;
 }
 
 void look_apply(const Look *look, Canvas *canvas, float strength);
