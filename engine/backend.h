@@ -1,31 +1,32 @@
-/* Where a stream's state lives and its work is done: the CPU, or CUDA. */
+/* A back end: the renderer, the analyser and the executor of one kind of device. */
 #pragma once
 
-#include "model/model.h"
+#include "predictor.h"
 
-/* Where a frame's pixels are. */
-typedef struct {
-    bool on_device;
-    void *cuda_stream;
-} RgWhere;
+/* Applies grades to frames. It knows no model. */
+typedef struct RgRenderer RgRenderer;
 
-typedef struct RgBackend RgBackend;
-
-struct RgBackend {
-    /* In host memory. For a frame in host memory, the caller fills it before each analysis. */
-    RgGlance *glance;
-
-    gboolean (*analyse)(RgBackend *self, const RgFrame *frame, RgWhere where, const RgCues *cues,
-                        RgStatus *status, GError **error);
-    /* Fills in the job's grade, and does the job. */
-    gboolean (*render)(RgBackend *self, RgRenderJob *job, RgWhere where, int threads,
+struct RgRenderer {
+    /* Returns a copy of a grade in the device's memory, which lasts until the next. */
+    const RgPlacedGrade *(*upload)(RgRenderer *self, const RgPlacedGrade *grade, GError **error);
+    /* The job's grade is an uploaded one, or an analyser's. */
+    gboolean (*render)(RgRenderer *self, RgRenderJob *job, RgWhere where, int threads,
                        GError **error);
-    /* Copy part of the stream's RgAnalysis out or in. */
-    gboolean (*read)(RgBackend *self, size_t offset, void *to, size_t size, GError **error);
-    gboolean (*write)(RgBackend *self, size_t offset, const void *from, size_t size,
-                      GError **error);
-    RegradePinner *(*pinner_new)(RgBackend *self); /* CUDA only */
-    void (*free)(RgBackend *self);
+    void (*free)(RgRenderer *self);
+    RegradePinner *(*pinner_new)(RgRenderer *self); /* NULL on the CPU */
+};
+
+/* Takes each frame through the thumbnails, the scene analysis, a predictor and the smoother. */
+typedef struct RgAnalyser RgAnalyser;
+
+struct RgAnalyser {
+    const RgPlacedGrade *grade; /* the current one, in the device's memory */
+
+    gboolean (*analyse)(RgAnalyser *self, const RgFrame *frame, RgWhere where,
+                        const RgFrameParams *params, RgStatus *status, GError **error);
+    gboolean (*get_grade)(RgAnalyser *self, RgPlacedGrade *grade, GError **error);
+    gboolean (*get_filters)(RgAnalyser *self, RgNamedFilters *filters, GError **error);
+    void (*free)(RgAnalyser *self);
 };
 
 struct RegradePinner {
@@ -34,19 +35,20 @@ struct RegradePinner {
     void (*free)(RegradePinner *self);
 };
 
-/* The model is borrowed. */
-typedef RgBackend *RgBackendNew(const RegradeModel *model, const RegradeOptions *options,
-                                GError **error);
+typedef RgRenderer *RgRendererNew(const RegradeOptions *options, GError **error);
+/* Both are borrowed. With no predictor, no prediction may be due or allowed. */
+typedef RgAnalyser *RgAnalyserNew(RgRenderer *renderer, RgPredictor *predictor, GError **error);
 
-/* Gives a model of pictures the same face. It draws its grades through a back end that `plain`
- * makes. The settings are borrowed, and are read for each frame. */
-RgBackend *rg_picture_backend_new(const RegradeModel *model, const RegradeOptions *options,
-                                  const RegradeSettings *settings, RgBackendNew *plain,
-                                  GError **error);
+typedef struct {
+    RegradeBackend name;
+    RgRendererNew *renderer_new;
+    RgAnalyserNew *analyser_new;
+    RgExecutorNew *executor_new;
+    gboolean (*can_run)(int device); /* the part of regrade_cuda_can_run() that asks the driver */
+} RgBackend;
 
-RgBackendNew rg_cpu_backend_new;
-__attribute__((visibility("default"))) RgBackendNew rg_cuda_backend_new; /* in a module */
+/* The CPU's or CUDA's. That is in a module, which may be missing. */
+const RgBackend *rg_backend(RegradeBackend name, GError **error);
 
-/* In the same module: the part of regrade_cuda_can_run() that asks the driver. */
-typedef gboolean RgCudaCanRun(int device);
-__attribute__((visibility("default"))) RgCudaCanRun rg_cuda_can_run;
+RgRendererNew rg_cpu_renderer_new, rg_cuda_renderer_new;
+RgAnalyserNew rg_cpu_analyser_new, rg_cuda_analyser_new;

@@ -1,7 +1,8 @@
 /* Runs a planned graph, on the CPU or on CUDA. */
 #pragma once
 
-#include "backend.h"
+#include "frame.h"
+#include "graph/graph.h"
 #include "kernels/layers/frame.h"
 
 typedef struct RgExecutor RgExecutor;
@@ -25,8 +26,7 @@ struct RgExecutor {
 typedef RgExecutor *RgExecutorNew(const RgGraph *graph, float *weights, bool half,
                                   const RegradeOptions *options, GError **error);
 
-RgExecutorNew rg_cpu_executor_new;
-__attribute__((visibility("default"))) RgExecutorNew rg_cuda_executor_new; /* in a module */
+RgExecutorNew rg_cpu_executor_new, rg_cuda_executor_new;
 
 /* For the trainer: each tensor holds `batch` samples. */
 RgExecutor *rg_cpu_executor_new_batched(const RgGraph *graph, float *weights, int batch,
@@ -43,5 +43,6 @@ G_DEFINE_AUTOPTR_CLEANUP_FUNC(RgExecutor, rg_executor_free)
 
 static inline RgFrameJob rg_frame_job(const RgGraph *graph, const RgRenderJob *job)
 {
-    return (RgFrameJob){*job, rg_layouts[job->in.layout], graph->input, graph->output};
+    return (RgFrameJob){*job, rg_layouts[job->in.layout], rg_conversion(&job->in.coding),
+                        graph->input, graph->output};
 }

@@ -71,6 +71,12 @@ gboolean rg_frame_from(RgFrame *to, const RegradeFrame *frame, const RegradeFram
     return TRUE;
 }
 
+RgWhere rg_frame_where(const RegradeFrame *frame)
+{
+    const bool on_device = frame->memory == REGRADE_MEMORY_CUDA;
+    return (RgWhere){on_device, on_device ? frame->cuda_stream : NULL};
+}
+
 RgFrame rg_frame_field(const RgFrame *frame, int field)
 {
     RgFrame half = *frame;

@@ -4,6 +4,14 @@
 #include "kernels/layout.h"
 #include "regrade.h"
 
+/* Where a frame's pixels are. */
+typedef struct {
+    bool on_device;
+    void *cuda_stream;
+} RgWhere;
+
+RgWhere rg_frame_where(const RegradeFrame *frame);
+
 /* Describes `frame` with the planes of `pixels`, if both are sound. */
 gboolean rg_frame_from(RgFrame *to, const RegradeFrame *frame, const RegradeFrame *pixels,
                        GError **error);

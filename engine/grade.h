@@ -1,7 +1,8 @@
 /* Between the grades and filters that users see and those of the kernels. */
 #pragma once
 
-#include "kernels/analysis.h"
+#include "kernels/heads.h"
+#include "kernels/job.h"
 #include "regrade.h"
 
 /* A copy that spans the whole frame, if all its numbers are sane. */

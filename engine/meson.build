@@ -9,9 +9,9 @@ models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
 # What the library, the trainer and the tests have in common.
 core_deps = [glib, json, kernels, dependency('dl')]
 core_library = static_library('core',
-  'cpu_backend.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'input.c', 'module.c', 'schedule.c', 'settings.c', 'stream.c',
-  'papers/backend.c',
-  'cpu/executor.c', 'cpu/workers.c',
+  'backend.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'input.c', 'module.c', 'schedule.c', 'settings.c', 'stream.c',
+  'predictor.c',
+  'cpu/analyser.c', 'cpu/executor.c', 'cpu/renderer.c', 'cpu/workers.c',
   'graph/graph.c', 'graph/layers.c', 'graph/plan.c',
   'model/architecture.c', 'model/cache.c', 'model/design.c', 'model/file.c', 'model/look_names.c', 'model/model.c',
   'model/safetensors.c', models_stamp,
@@ -42,8 +42,8 @@ if have_cuda
   # Modules lie beside the library, and take its error domain from it.
   module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true, 'install_rpath': '$ORIGIN'}
   cuda_modules += shared_library('regrade-cuda',
-    'cuda/backend.c', 'cuda/chains.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/render.c', 'cuda/executor.c',
-    'cuda/shared.c', '../kernels/layout.c', fatbins_stamp, kwargs: module_args)
+    'cuda/analyser.c', 'cuda/chains.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/renderer.c', 'cuda/executor.c',
+    'cuda/shared.c', fatbins_stamp, kwargs: module_args + {'dependencies': [cuda_args['dependencies'], kernels]})
   cuda_modules += shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbins_stamp,
     kwargs: module_args)
   if have_cudnn

@@ -216,7 +216,8 @@ typedef struct {
 
 typedef struct RegradeStream RegradeStream;
 
-/* Fails if the options ask for CUDA and it cannot start. `options` may be NULL. */
+/* Fails if the options ask for CUDA and it cannot start. `options` may be NULL. So may `model`: the
+ * stream then only reports cuts, or applies the grade that it is given. */
 REGRADE_API RegradeStream *regrade_stream_new(RegradeModel *model, const RegradeOptions *options,
                                               GError **error);
 REGRADE_API void regrade_stream_free(RegradeStream *stream);
@@ -249,6 +250,13 @@ REGRADE_API gboolean regrade_stream_get_grade(RegradeStream *stream, RegradeGrad
 /* Applies a copy of this grade to every frame from now on, and runs no network; NULL ends that. */
 REGRADE_API gboolean regrade_stream_set_grade(RegradeStream *stream, const RegradeGrade *grade,
                                               GError **error);
+
+/* Applies a grade to one frame, with no model; for a video, give the grade to a stream. The work is
+ * complete on return. `options` and `settings` may be NULL, and of the settings only the strength,
+ * the view and the threads count. */
+REGRADE_API gboolean regrade_grade_apply(const RegradeGrade *grade, const RegradeFrame *in,
+                                         const RegradeFrame *out, const RegradeOptions *options,
+                                         const RegradeSettings *settings, GError **error);
 
 /* The filters of the last prediction, before smoothing, on the upright picture between its bars.
  * For any model but an lpf-video with up to three filters of each type they are all zeros. */
@@ -285,6 +293,9 @@ typedef struct {
     {                                                                                              \
         .options.device = -1, .settings = REGRADE_SETTINGS_DEFAULT                                 \
     }
+
+/* Not if it only applies a grade file, and names nothing that a model would have to check. */
+REGRADE_API gboolean regrade_config_needs_model(const RegradeConfig *config);
 
 typedef enum {
     REGRADE_TYPE_BOOLEAN,

@@ -1,4 +1,4 @@
-/* A stream's sense of time: how long each frame took, and when the network is due. */
+/* The timing of a stream: how long each frame lasts, and when a prediction is due. */
 #pragma once
 
 #include "kernels/analysis.h"
@@ -10,13 +10,15 @@ typedef struct {
     bool insist; /* the next prediction must be heeded */
     bool hurry;
     gint64 last_time;
-    double since_network; /* seconds */
-    guint frames_since_network;
+    double since_prediction; /* seconds */
+    guint frames_since_prediction;
 } RgSchedule;
 
-/* The cues that depend on time, for the next frame. */
-RgCues rg_schedule_cues(const RgSchedule *schedule, const RegradeSettings *settings, gint64 time);
+/* The parameters that depend on time, for the next frame. Unless the stream `adapts`, only
+ * its first frame gets a prediction. */
+RgFrameParams rg_schedule_params(const RgSchedule *schedule, const RegradeSettings *settings,
+                                 bool adapts, gint64 time);
 
 /* Moves on past that frame. */
-void rg_schedule_advance(RgSchedule *schedule, const RgCues *cues, const RgStatus *status,
+void rg_schedule_advance(RgSchedule *schedule, const RgFrameParams *params, const RgStatus *status,
                          gint64 time);

@@ -78,3 +78,9 @@ const RegradeProperty *regrade_properties(void)
 {
     return properties;
 }
+
+gboolean regrade_config_needs_model(const RegradeConfig *config)
+{
+    return !config->grade_file || config->model || config->settings.look ||
+           config->settings.look_hint || config->settings.mode != REGRADE_MODE_GRADE;
+}

@@ -1,9 +1,6 @@
 /* The way of a frame: choose a back end, analyse, render. */
 #include "backend.h"
-#include "frame.h"
 #include "grade.h"
-#include "kernels/cpu.h"
-#include "module.h"
 #include "schedule.h"
 
 #include <sched.h>
@@ -13,59 +10,76 @@ enum {
     MOST_AUTOMATIC_THREADS = 8, /* more would only wait for memory */
 };
 
+/* What a stream has on its back end. */
+typedef struct {
+    const RgBackend *backend;
+    RgRenderer *renderer;
+    RgPredictor *predictor; /* NULL with no model */
+    RgAnalyser *analyser;
+} Parts;
+
 struct RegradeStream {
-    RegradeModel *model;
+    RegradeModel *model; /* or NULL */
     RegradeOptions options;
-    RegradeSettings settings; /* `look` is the model's own spelling, or NULL */
+    RegradeSettings settings; /* without its names, which are the next two classes */
     int forced_class, hinted_class;
-    RgPlacedGrade *fixed; /* the caller's own grade, or NULL */
     int processors;
 
-    RgBackend *backend;
-    bool on_cuda, cuda_failed;
+    Parts parts;
+    bool cuda_failed;
     GError *warning;
+
+    RgPlacedGrade *fixed; /* the caller's own grade, or NULL */
+    RgPlacedGrade *held;  /* under `hold`, a copy of the grade that outlives the back end */
+    bool replays_held;    /* the back end has changed, so that copy is all there is */
 
     RgSchedule schedule;
     unsigned orientation;
     RgStatus status;
+    const RgPlacedGrade *grade; /* to render with, in the back end's memory; NULL in full mode */
 };
 
-static RgBackendNew *cuda_constructor(GError **error)
+#define FAIL(...) (g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID, __VA_ARGS__), FALSE)
+
+static void parts_clear(Parts *parts)
 {
-    return rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_backend_new", error);
+    if (parts->analyser)
+        parts->analyser->free(parts->analyser);
+    g_clear_pointer(&parts->predictor, rg_predictor_free);
+    if (parts->renderer)
+        parts->renderer->free(parts->renderer);
 }
 
-gboolean regrade_cuda_is_installed(void)
+static bool is_on(const RegradeStream *stream, RegradeBackend name)
 {
-    return cuda_constructor(NULL) != NULL;
+    return stream->parts.backend && stream->parts.backend->name == name;
 }
 
-gboolean regrade_cuda_can_run(const RegradeModel *model, int device)
+/* Forgets all frames so far. */
+static void restart(RegradeStream *stream)
 {
-    RgCudaCanRun *can_run = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_can_run", NULL);
-
-    return can_run && can_run(device) &&
-           (!model || !model->architecture->image_to_image ||
-            rg_module_symbol(RG_MODULE_CUDNN, "rg_cudnn_convolutions_new", NULL));
-}
-
-static gboolean start_backend(RegradeStream *stream, bool on_cuda, GError **error)
-{
-    RgBackendNew *constructor = on_cuda ? cuda_constructor(error) : rg_cpu_backend_new;
-    RgBackend *backend = NULL;
-
-    if (constructor && stream->model->architecture->image_to_image)
-        backend = rg_picture_backend_new(stream->model, &stream->options, &stream->settings,
-                                         constructor, error);
-    else if (constructor)
-        backend = constructor(stream->model, &stream->options, error);
-    if (!backend)
-        return FALSE;
-    if (stream->backend)
-        stream->backend->free(stream->backend);
-    stream->backend = backend;
-    stream->on_cuda = on_cuda;
     stream->schedule = (RgSchedule){0};
+    g_clear_pointer(&stream->held, g_free);
+    stream->replays_held = false;
+}
+
+static gboolean start_backend(RegradeStream *stream, RegradeBackend name, GError **error)
+{
+    Parts parts = {rg_backend(name, error)};
+
+    if (parts.backend)
+        parts.renderer = parts.backend->renderer_new(&stream->options, error);
+    if (parts.renderer && stream->model)
+        parts.predictor = rg_predictor_new(stream->model, parts.backend->executor_new,
+                                           &stream->options, &stream->settings);
+    if (parts.renderer)
+        parts.analyser = parts.backend->analyser_new(parts.renderer, parts.predictor, error);
+    parts_clear(parts.analyser ? &stream->parts : &parts);
+    if (!parts.analyser)
+        return FALSE;
+    stream->parts = parts;
+    stream->schedule = (RgSchedule){0};
+    stream->replays_held = stream->held != NULL;
     return TRUE;
 }
 
@@ -81,7 +95,7 @@ static gboolean fall_back(RegradeStream *stream, const RegradeFrame *frame, GErr
     stream->cuda_failed = true;
     /* Having no GPU is no fault. */
     g_propagate_error(failure->code == REGRADE_ERROR_NO_GPU ? NULL : &stream->warning, failure);
-    return (stream->backend && !stream->on_cuda) || start_backend(stream, false, error);
+    return is_on(stream, REGRADE_BACKEND_CPU) || start_backend(stream, REGRADE_BACKEND_CPU, error);
 }
 
 static gboolean choose_backend(RegradeStream *stream, const RegradeFrame *frame, GError **error)
@@ -92,23 +106,19 @@ static gboolean choose_backend(RegradeStream *stream, const RegradeFrame *frame,
     const bool wants_cuda =
         stream->options.backend == REGRADE_BACKEND_AUTO &&
         (on_device || (stream->settings.mode == REGRADE_MODE_FULL && !stream->cuda_failed));
+    const RegradeBackend wanted = wants_cuda ? REGRADE_BACKEND_CUDA : REGRADE_BACKEND_CPU;
     GError *failure = NULL;
 
-    if (on_device && stream->options.backend == REGRADE_BACKEND_CPU) {
-        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
-                    "The CPU back end cannot reach CUDA memory");
-        return FALSE;
-    }
+    if (on_device && stream->options.backend == REGRADE_BACKEND_CPU)
+        return FAIL("The CPU back end cannot reach CUDA memory");
     /* Once on the GPU a stream stays there, and so keeps its grade. */
-    if (stream->backend && (stream->on_cuda || !wants_cuda))
-        return TRUE;
-    return start_backend(stream, wants_cuda, &failure) || fall_back(stream, frame, failure, error);
+    return is_on(stream, REGRADE_BACKEND_CUDA) || is_on(stream, wanted) ||
+           start_backend(stream, wanted, &failure) || fall_back(stream, frame, failure, error);
 }
 
 RegradeBackend regrade_stream_backend_for(RegradeStream *stream, const RegradeFrame *frame)
 {
-    const bool started = choose_backend(stream, frame, NULL);
-    return !started || stream->on_cuda ? REGRADE_BACKEND_CUDA : REGRADE_BACKEND_CPU;
+    return choose_backend(stream, frame, NULL) ? stream->parts.backend->name : REGRADE_BACKEND_CUDA;
 }
 
 RegradeStream *regrade_stream_new(RegradeModel *model, const RegradeOptions *options,
@@ -117,109 +127,130 @@ RegradeStream *regrade_stream_new(RegradeModel *model, const RegradeOptions *opt
     g_autoptr(RegradeStream) stream = g_new0(RegradeStream, 1);
     cpu_set_t allowed;
 
-    stream->model = regrade_model_ref(model);
+    stream->model = model ? regrade_model_ref(model) : NULL;
     stream->options = options ? *options : (RegradeOptions){0};
     stream->settings = (RegradeSettings)REGRADE_SETTINGS_DEFAULT;
     stream->forced_class = stream->hinted_class = -1;
     stream->processors = sched_getaffinity(0, sizeof allowed, &allowed)
                              ? (int)g_get_num_processors()
                              : CPU_COUNT(&allowed);
-    if (model->design.raw) {
-        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_MODEL,
-                    "The model takes raw Bayer mosaics, not video frames");
-        return NULL;
-    }
-    if (stream->options.backend == REGRADE_BACKEND_CUDA && !start_backend(stream, true, error))
+    if (model && model->design.raw)
+        return RG_MODEL_FAULT("The model takes raw Bayer mosaics, not video frames");
+    if (stream->options.backend == REGRADE_BACKEND_CUDA &&
+        !start_backend(stream, REGRADE_BACKEND_CUDA, error))
         return NULL;
     return g_steal_pointer(&stream);
 }
 
 void regrade_stream_free(RegradeStream *stream)
 {
-    if (stream->backend)
-        stream->backend->free(stream->backend);
+    parts_clear(&stream->parts);
     g_free(stream->fixed);
+    g_free(stream->held);
     g_clear_error(&stream->warning);
-    regrade_model_unref(stream->model);
+    g_clear_pointer(&stream->model, regrade_model_unref);
     g_free(stream);
+}
+
+/* A lost device cannot be asked for its grade, so one that is to be held is copied out first. If
+ * that fails, so does the next frame, which reports it. */
+static void keep_held_grade(RegradeStream *stream)
+{
+    RgAnalyser *analyser = stream->parts.analyser;
+    RgPlacedGrade grade;
+
+    if (stream->settings.hold && !stream->held && stream->schedule.started &&
+        stream->grade == analyser->grade && analyser->get_grade(analyser, &grade, NULL))
+        stream->held = g_memdup2(&grade, sizeof grade);
 }
 
 gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *settings,
                                   GError **error)
 {
+    const RegradeModel *model = stream->model;
     int forced_class = -1, hinted_class = -1;
 
     if (!(settings->strength >= 0 && settings->strength <= 1 && settings->smoothing >= 0 &&
           settings->max_gain >= 1 && (unsigned)settings->view <= REGRADE_VIEW_HEATMAP &&
-          (unsigned)settings->mode <= REGRADE_MODE_FULL)) {
-        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
-                    "The strength, smoothing, maximum gain, view or mode is out of range");
+          (unsigned)settings->mode <= REGRADE_MODE_FULL))
+        return FAIL("The strength, smoothing, maximum gain, view or mode is out of range");
+    if (settings->mode == REGRADE_MODE_FULL && !(model && model->architecture->image_to_image))
+        return FAIL("mode=full needs one of the papers' networks, and %s predicts only a grade",
+                    model ? model->architecture->name : "a stream with no model");
+    if (model && (!rg_model_find_class(model, settings->look, &forced_class, error) ||
+                  !rg_model_find_class(model, settings->look_hint, &hinted_class, error)))
         return FALSE;
-    }
-    if (settings->mode == REGRADE_MODE_FULL && !stream->model->architecture->image_to_image) {
-        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
-                    "mode=full needs one of the papers' networks, and %s predicts only a grade",
-                    stream->model->architecture->name);
-        return FALSE;
-    }
-    if (!rg_model_find_class(stream->model, settings->look, &forced_class, error) ||
-        !rg_model_find_class(stream->model, settings->look_hint, &hinted_class, error))
-        return FALSE;
-    if (forced_class != stream->forced_class || settings->mode != stream->settings.mode)
-        stream->schedule = (RgSchedule){0};
+    if (forced_class != stream->forced_class || settings->mode != stream->settings.mode ||
+        (stream->replays_held && !settings->hold))
+        restart(stream);
+    if (!settings->hold)
+        g_clear_pointer(&stream->held, g_free);
     stream->schedule.insist |= settings->max_gain != stream->settings.max_gain ||
                                settings->self_ensemble != stream->settings.self_ensemble;
     stream->forced_class = forced_class;
     stream->hinted_class = hinted_class;
     stream->settings = *settings;
-    stream->settings.look_hint = NULL;
-    stream->settings.look =
-        forced_class < 0 ? NULL : rg_model_class_name(stream->model, forced_class);
+    stream->settings.look = stream->settings.look_hint = NULL;
+    keep_held_grade(stream);
     return TRUE;
 }
 
 void regrade_stream_reset(RegradeStream *stream)
 {
     if (!stream->settings.hold)
-        stream->schedule = (RgSchedule){0};
+        restart(stream);
 }
 
-static RgWhere where_of(const RegradeFrame *frame)
+/* The grade that stands in for the analysis, or NULL. */
+static const RgPlacedGrade *constant_grade(const RegradeStream *stream)
 {
-    const bool on_device = frame->memory == REGRADE_MEMORY_CUDA;
-    return (RgWhere){on_device, on_device ? frame->cuda_stream : NULL};
+    return stream->replays_held ? stream->held : stream->fixed;
 }
 
-static gboolean hold_fixed_grade(RegradeStream *stream, GError **error)
+static gboolean use_constant_grade(RegradeStream *stream, GError **error)
 {
-    RgBackend *backend = stream->backend;
+    const RgPlacedGrade *grade = constant_grade(stream);
 
     if (stream->schedule.started)
         return TRUE;
-    stream->status = (RgStatus){.stages = rg_grade_stages(&stream->fixed->grade)};
-    stream->schedule.started = backend->write(backend, offsetof(RgAnalysis, RG_SHOWN),
-                                              stream->fixed, sizeof *stream->fixed, error);
+    stream->status = (RgStatus){.stages = rg_grade_stages(&grade->grade),
+                                .look_class = stream->fixed ? CAIR_NONE : stream->status.look_class,
+                                .confidence = stream->fixed ? 0 : stream->status.confidence};
+    stream->grade = stream->parts.renderer->upload(stream->parts.renderer, grade, error);
+    stream->schedule.started = stream->grade != NULL;
     return stream->schedule.started;
 }
 
 static gboolean analyse(RegradeStream *stream, const RgFrame *frame, RgWhere where, gint64 time,
                         GError **error)
 {
-    if (stream->fixed)
-        return hold_fixed_grade(stream, error);
+    if (constant_grade(stream))
+        return use_constant_grade(stream, error);
 
-    RgBackend *backend = stream->backend;
-    RgCues cues = rg_schedule_cues(&stream->schedule, &stream->settings, time);
+    const RegradeModel *model = stream->model;
+    const bool full = stream->settings.mode == REGRADE_MODE_FULL;
+    /* A named look needs no guessing, and so no prediction after the first frame. */
+    const bool adapts = !stream->settings.hold && stream->forced_class < 0;
+    RgFrameParams params = rg_schedule_params(&stream->schedule, &stream->settings, adapts, time);
+    RgAnalyser *analyser = stream->parts.analyser;
 
-    cues.max_gain = (float)stream->settings.max_gain;
-    cues.forced_class = stream->forced_class;
-    cues.hinted_class = stream->hinted_class;
-    cues.orientation = stream->orientation;
-    if (!where.on_device)
-        rg_glance(backend->glance, frame);
-    if (!backend->analyse(backend, frame, where, &cues, &stream->status, error))
+    params.max_gain = (float)stream->settings.max_gain;
+    params.forced_class = stream->forced_class;
+    params.hinted_class = stream->hinted_class;
+    params.orientation = stream->orientation;
+    params.due &= model != NULL;
+    params.hold |= model == NULL;
+    if (full)
+        stream->status = (RgStatus){.stages = RG_STAGE_ANY};
+    else if (!analyser->analyse(analyser, frame, where, &params, &stream->status, error))
         return FALSE;
-    rg_schedule_advance(&stream->schedule, &cues, &stream->status, time);
+    /* The papers' networks do not say which look they undo. */
+    if (model && model->architecture->image_to_image &&
+        model->architecture->task == REGRADE_TASK_UNFILTER)
+        stream->status.look_class = CAIR_UNKNOWN;
+    stream->grade = full ? NULL : analyser->grade;
+    rg_schedule_advance(&stream->schedule, &params, &stream->status, time);
+    keep_held_grade(stream);
     return TRUE;
 }
 
@@ -232,22 +263,22 @@ gboolean regrade_stream_analyse(RegradeStream *stream, const RegradeFrame *frame
     if (!rg_frame_from(&pixels, frame, frame, error) || !choose_backend(stream, frame, error))
         return FALSE;
     if (stream->orientation != rg_frame_orientation(frame))
-        stream->schedule = (RgSchedule){0};
+        restart(stream);
     stream->orientation = rg_frame_orientation(frame);
-    if (!analyse(stream, &pixels, where_of(frame), time, &failure) &&
+    if (!analyse(stream, &pixels, rg_frame_where(frame), time, &failure) &&
         !(fall_back(stream, frame, failure, error) &&
-          analyse(stream, &pixels, where_of(frame), time, error)))
+          analyse(stream, &pixels, rg_frame_where(frame), time, error)))
         return FALSE;
 
     const RgStatus *status = &stream->status;
     *report = (RegradeReport){
         .changes_frame = stream->settings.strength > 0 &&
                          (status->stages || stream->settings.view == REGRADE_VIEW_HEATMAP),
-        .predicted = status->needs_network,
+        .predicted = status->predicts,
         .cut = status->cut,
         .look = rg_model_class_name(stream->model, status->look_class),
         .confidence = status->confidence,
-        .backend = stream->on_cuda ? REGRADE_BACKEND_CUDA : REGRADE_BACKEND_CPU,
+        .backend = stream->parts.backend->name,
     };
     return TRUE;
 }
@@ -268,20 +299,25 @@ static gboolean render(RegradeStream *stream, const RegradeFrame *frame, const R
     /* Only in 4:2:0 do rows share anything, so only there need fields be kept apart. */
     const bool by_field =
         frame->interlaced && rg_layouts[in->layout].chroma_rows == 1 && in->height > 1;
+    const int threads = thread_count(stream, in);
+    const RgWhere where = rg_frame_where(frame);
+    RgRenderer *renderer = stream->parts.renderer;
+    gboolean fine = TRUE;
 
-    for (int field = 0; field <= by_field; field++) {
+    for (int field = 0; fine && field <= by_field; field++) {
         RgRenderJob job = {
             .in = by_field ? rg_frame_field(in, field) : *in,
             .out = by_field ? rg_frame_field(out, field).planes : out->planes,
+            .placed = stream->grade,
             .strength = (float)stream->settings.strength,
             .stages = stream->status.stages,
             .view = stream->settings.strength > 0 ? (RgView)stream->settings.view : RG_VIEW_OUTPUT,
         };
-        if (!stream->backend->render(stream->backend, &job, where_of(frame),
-                                     thread_count(stream, in), error))
-            return FALSE;
+        fine = job.placed ? renderer->render(renderer, &job, where, threads, error)
+                          : rg_predictor_render(stream->parts.predictor, &job, stream->orientation,
+                                                where, threads, error);
     }
-    return TRUE;
+    return fine;
 }
 
 gboolean regrade_stream_render(RegradeStream *stream, const RegradeFrame *in,
@@ -293,29 +329,27 @@ gboolean regrade_stream_render(RegradeStream *stream, const RegradeFrame *in,
     if (!rg_frame_from(&from, in, in, error) || !rg_frame_from(&to, in, out, error) ||
         !choose_backend(stream, in, error))
         return FALSE;
-    if (!stream->schedule.started) {
-        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
-                    "There is no grade yet: analyse a frame first");
-        return FALSE;
-    }
+    if (!stream->schedule.started)
+        return FAIL("There is no grade yet: analyse a frame first");
     const gint64 time = stream->schedule.last_time;
     return render(stream, in, &from, &to, &failure) ||
            (fall_back(stream, in, failure, error) &&
-            analyse(stream, &from, where_of(in), time, error) &&
+            analyse(stream, &from, rg_frame_where(in), time, error) &&
             render(stream, in, &from, &to, error));
-}
-
-static gboolean read_state(RegradeStream *stream, size_t offset, void *to, size_t size,
-                           GError **error)
-{
-    memset(to, 0, size);
-    return !stream->schedule.started ||
-           stream->backend->read(stream->backend, offset, to, size, error);
 }
 
 gboolean regrade_stream_get_grade(RegradeStream *stream, RegradeGrade *grade, GError **error)
 {
-    return read_state(stream, offsetof(RgAnalysis, RG_SHOWN.grade), grade, sizeof *grade, error);
+    RgAnalyser *analyser = stream->parts.analyser;
+    RgPlacedGrade placed = {0};
+    gboolean fine = TRUE;
+
+    if (stream->schedule.started && constant_grade(stream))
+        placed = *constant_grade(stream);
+    else if (stream->schedule.started && stream->grade)
+        fine = analyser->get_grade(analyser, &placed, error);
+    memcpy(grade, &placed.grade, sizeof *grade);
+    return fine;
 }
 
 gboolean regrade_stream_set_grade(RegradeStream *stream, const RegradeGrade *grade, GError **error)
@@ -325,7 +359,7 @@ gboolean regrade_stream_set_grade(RegradeStream *stream, const RegradeGrade *gra
     if (grade && !fixed)
         return FALSE;
     if (fixed || stream->fixed)
-        stream->schedule = (RgSchedule){0};
+        restart(stream);
     g_free(stream->fixed);
     stream->fixed = fixed;
     return TRUE;
@@ -333,17 +367,17 @@ gboolean regrade_stream_set_grade(RegradeStream *stream, const RegradeGrade *gra
 
 gboolean regrade_stream_get_filters(RegradeStream *stream, RegradeFilters *filters, GError **error)
 {
-    LpfOutput named;
-    float amount = 0;
+    const RgHeads *heads = stream->model ? &stream->model->heads : &(RgHeads){0};
+    RgAnalyser *analyser = stream->parts.analyser;
+    RgNamedFilters named;
 
     *filters = (RegradeFilters){0};
-    if (stream->model->heads.filters != LPF_USUAL_FILTERS || !stream->model->heads.local ||
-        stream->fixed)
+    if (heads->filters != LPF_USUAL_FILTERS || !heads->local || constant_grade(stream) ||
+        !stream->schedule.started)
         return TRUE;
-    if (!read_state(stream, offsetof(RgAnalysis, named), &named, sizeof named, error) ||
-        !read_state(stream, offsetof(RgAnalysis, amount), &amount, sizeof amount, error))
+    if (!analyser->get_filters(analyser, &named, error))
         return FALSE;
-    *filters = rg_filters_from(&named, amount);
+    *filters = rg_filters_from(&named.output, named.amount);
     return TRUE;
 }
 
@@ -354,20 +388,19 @@ GError *regrade_stream_take_warning(RegradeStream *stream)
 
 RegradePinner *regrade_pinner_new(RegradeStream *stream)
 {
-    return stream->on_cuda ? stream->backend->pinner_new(stream->backend) : NULL;
+    RgRenderer *renderer = stream->parts.renderer;
+    return renderer && renderer->pinner_new ? renderer->pinner_new(renderer) : NULL;
 }
 
-void regrade_pinner_free(RegradePinner *pinner)
+gboolean regrade_grade_apply(const RegradeGrade *grade, const RegradeFrame *in,
+                             const RegradeFrame *out, const RegradeOptions *options,
+                             const RegradeSettings *settings, GError **error)
 {
-    pinner->free(pinner);
-}
+    g_autoptr(RegradeStream) stream = regrade_stream_new(NULL, options, error);
+    RegradeReport report;
 
-gboolean regrade_pinner_pin(RegradePinner *pinner, void *pages, gsize size)
-{
-    return pinner->pin(pinner, pages, size);
-}
-
-void regrade_pinner_unpin(RegradePinner *pinner, void *pages)
-{
-    pinner->unpin(pinner, pages);
+    return stream && (!settings || regrade_stream_configure(stream, settings, error)) &&
+           regrade_stream_set_grade(stream, grade, error) &&
+           regrade_stream_analyse(stream, in, REGRADE_TIME_NONE, &report, error) &&
+           regrade_stream_render(stream, in, out, error);
 }

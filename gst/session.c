@@ -3,12 +3,11 @@
 #include "messages.h"
 
 static RegradeStream *open_stream(const GstRegradeSession *session, RegradeModel *model,
-                                  GError **error)
+                                  const RegradeSettings *settings, GError **error)
 {
     g_autoptr(RegradeStream) stream = regrade_stream_new(model, &session->options, error);
 
-    return stream &&
-                   regrade_stream_configure(stream, &session->properties.config.settings, error) &&
+    return stream && regrade_stream_configure(stream, settings, error) &&
                    regrade_stream_set_grade(stream, session->grade, error)
                ? g_steal_pointer(&stream)
                : NULL;
@@ -37,10 +36,11 @@ gboolean gst_regrade_session_start(GstRegradeSession *session, GstElement *eleme
     GST_OBJECT_LOCK(element);
     session->properties = gst_regrade_properties_take(wanted);
     GST_OBJECT_UNLOCK(element);
-    session->model = regrade_model_load(config->task, config->model, &error);
+    if (regrade_config_needs_model(config))
+        session->model = regrade_model_load(config->task, config->model, &error);
     /* A stream with no back end yet is cheap, and finds a misspelt look before any data flows. */
-    if (session->model && load_grade(session, &error))
-        trial = open_stream(session, session->model, &error);
+    if (!error && load_grade(session, &error))
+        trial = open_stream(session, session->model, &config->settings, &error);
     session->options = config->options;
     if (!trial) {
         gst_regrade_post_error(element, error);
@@ -64,13 +64,13 @@ gboolean gst_regrade_session_connect(GstRegradeSession *session, void *cuda_cont
         return TRUE;
     g_clear_pointer(&session->stream, regrade_stream_free);
     session->options.cuda_context = cuda_context;
-    session->stream = open_stream(session, session->model, error);
+    session->stream =
+        open_stream(session, session->model, &session->properties.config.settings, error);
     return session->stream != NULL;
 }
 
-static gboolean swap_model(GstRegradeSession *session, GError **error)
+static gboolean swap_model(GstRegradeSession *session, const RegradeConfig *config, GError **error)
 {
-    const RegradeConfig *config = &session->properties.config;
     g_autoptr(RegradeModel) model = regrade_model_load(config->task, config->model, error);
     if (!model || model == session->model)
         return model != NULL;
@@ -80,11 +80,11 @@ static gboolean swap_model(GstRegradeSession *session, GError **error)
         return FALSE;
     }
 
-    RegradeStream *stream = open_stream(session, model, error);
+    RegradeStream *stream = open_stream(session, model, &config->settings, error);
     if (!stream)
         return FALSE;
     regrade_stream_free(session->stream);
-    regrade_model_unref(session->model);
+    g_clear_pointer(&session->model, regrade_model_unref);
     session->stream = stream;
     session->model = g_steal_pointer(&model);
     return TRUE;
@@ -106,6 +106,7 @@ gboolean gst_regrade_session_update(GstRegradeSession *session, GstElement *elem
                                     GstRegradeProperties *wanted)
 {
     GstRegradeProperties previous = session->properties;
+    const RegradeConfig *config = &session->properties.config;
     RegradeSettings *settings = &session->properties.config.settings;
     GError *error = NULL;
 
@@ -116,7 +117,12 @@ gboolean gst_regrade_session_update(GstRegradeSession *session, GstElement *elem
     GST_OBJECT_UNLOCK(element);
     if (!changed)
         return FALSE;
-    if (session->properties.model_changed && !swap_model(session, &error))
+    /* A session that has only applied a grade file first gets the built-in model, to fall back on.
+     */
+    if ((!session->model && regrade_config_needs_model(config) &&
+         !swap_model(session, &previous.config, &error)) ||
+        (session->model && session->properties.model_changed &&
+         !swap_model(session, config, &error)))
         gst_regrade_post_warning(element, g_steal_pointer(&error),
                                  " The previous model stays in use.");
     if (session->properties.grade_changed && !load_grade(session, &error))

@@ -7,9 +7,9 @@
 typedef struct {
     RegradeOptions options;
     GstRegradeProperties properties; /* those in effect */
-    RegradeModel *model;
-    RegradeGrade *grade;   /* from a grade file, or NULL */
-    RegradeStream *stream; /* NULL until it is known where the frames are */
+    RegradeModel *model;             /* NULL as long as none has been needed */
+    RegradeGrade *grade;             /* from a grade file, or NULL */
+    RegradeStream *stream;           /* NULL until it is known where the frames are */
 } GstRegradeSession;
 
 /* `wanted` are the element's own properties, under its object lock. Posts an error if it fails. */

@@ -1,16 +1,16 @@
-#include "steady.h"
+#include "steps.h"
 
-void rg_analysis_watch(RgAnalysis *analysis, const RgCues *cues)
+void rg_analysis_observe(RgAnalysis *analysis, const RgFrameParams *params)
 {
-    steady_watch(analysis, cues);
+    analysis_observe(analysis, params);
 }
 
-void rg_analysis_prepare(const RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network)
+void rg_analysis_features(float *input, const RgThumbnails *thumbnails, unsigned orientation)
 {
-    steady_prepare(analysis, heads, network, 0, RG_THUMB_CELLS);
+    view_features(input, thumbnails, orientation, 0, RG_THUMB_CELLS);
 }
 
-void rg_analysis_absorb(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network)
+void rg_analysis_update(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network)
 {
-    steady_absorb(analysis, heads, network);
+    analysis_update(analysis, heads, network);
 }

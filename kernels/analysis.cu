@@ -1,8 +1,9 @@
-/* The thumbnails, and the steps of steady.h. `status` lies in host memory. */
+/* The thumbnails, and the steps of steps.h. `status` lies in host memory. */
 #include "launch.h"
 
 #define TEAM_SIZE RG_ANALYSIS_THREADS
-#include "steady.h"
+#include "colour.h"
+#include "steps.h"
 
 static_assert(RG_CELL_ROWS * RG_CELL_COLUMNS == WARP_SIZE, "a lane takes one sample of a cell");
 
@@ -22,54 +23,54 @@ RG_INLINE void make_thumbnail(RgThumbnail *out, const RgFrame &frame, const RgLa
         sum[c] = vf_from(vu_load(sample, rg_sample_bytes(&layout)));
     }
     UNROLLED_FOR (c, 3)
-        sum[c] = warp_sum(sum[c]);
+        sum[c] = rg_cell_mean(&layout, warp_sum(sum[c]));
     if (!lane) {
-        float rgb[3];
-        rg_cell_colour(&layout, &frame.coding, sum, rgb);
-        memcpy(out->rgb[cell], rgb, sizeof rgb);
+        const RgConversion conversion = rg_conversion(&frame.coding);
+        rg_decode(layout.model, &conversion, sum, out->rgb[cell]);
     }
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
-    thumbnail(RgGlance *glance, const __grid_constant__ RgFrame frame,
+    thumbnail(RgThumbnails *thumbnails, const __grid_constant__ RgFrame frame,
               const __grid_constant__ RgLayout layout)
 {
-    make_thumbnail(&glance->whole, frame, layout);
+    make_thumbnail(&thumbnails->whole, frame, layout);
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
-    between_bars(RgGlance *glance, const __grid_constant__ RgFrame frame,
+    between_bars(RgThumbnails *thumbnails, const __grid_constant__ RgFrame frame,
                  const __grid_constant__ RgLayout layout)
 {
-    const RgBars bars = rg_bars_find(&glance->whole);
+    const RgBars bars = rg_bars_find(&thumbnails->whole);
 
     if (team_leads() && !blockIdx.x)
-        glance->bars = bars;
+        thumbnails->bars = bars;
     if (rg_has_bars(bars))
-        make_thumbnail(&glance->between_bars, rg_between_bars(&layout, &frame, bars), layout);
+        make_thumbnail(&thumbnails->between_bars, rg_between_bars(&layout, &frame, bars), layout);
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
-    watch(RgAnalysis *analysis, const __grid_constant__ RgCues cues, RgStatus *status)
+    observe(RgAnalysis *analysis, const __grid_constant__ RgFrameParams params, RgStatus *status)
 {
-    steady_watch(analysis, &cues);
+    analysis_observe(analysis, &params);
     if (team_leads())
         *status = analysis->status;
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
-    prepare(const RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
-            const __grid_constant__ RgMemory network)
+    features(const RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
+             const __grid_constant__ RgMemory network)
 {
     const int count = RG_THUMB_CELLS / (int)gridDim.x;
-    steady_prepare(analysis, &heads, &network, (int)blockIdx.x * count, count);
+    view_features(network.values + heads.input, &analysis->thumbnails, analysis->params.orientation,
+                  (int)blockIdx.x * count, count);
 }
 
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
-    absorb(RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
+    update(RgAnalysis *analysis, const __grid_constant__ RgHeads heads,
            const __grid_constant__ RgMemory network, RgStatus *status)
 {
-    steady_absorb(analysis, &heads, &network);
+    analysis_update(analysis, &heads, &network);
     if (team_leads())
         *status = analysis->status;
 }

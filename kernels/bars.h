@@ -1,16 +1,21 @@
 /* Black bars, and a second thumbnail of the picture between them.
  *
- * Stretching the first one's middle would not do: a network tells its repeated lines from detail.
+ * The middle of the first one cannot just be stretched: a network would see its repeated lines.
  */
 #pragma once
 
 #include "thumbnail.h"
 
-#define BAR_LEVEL 0.012f /* the brightest black of a bar */
+#define BAR_LEVEL 0.012f /* the brightest black of a bar, from 0 to 1 */
+/* A line that is this much darker than the next is partly bar. It is then taken to be a little more
+ * so, by half a row of samples, since any black left in would skew the prediction. */
+#define PARTLY_BAR 0.12f
+#define BAR_MARGIN 0.15f
 
 enum {
     WIDEST_BAR = RG_THUMB * 3 / 8, /* a phone's upright video in a wide frame leaves 22 cells */
     BAR_PROBES = 8,
+    MOST_LIT_PROBES = 2, /* subtitles and logos sit in bars */
 };
 
 typedef struct {
@@ -20,9 +25,10 @@ typedef struct {
 /* All that the analysis sees of a frame. */
 typedef struct {
     RgThumbnail whole;
+    /* These two are made only for a prediction, and the second only if there are bars. */
     RgBars bars;
-    RgThumbnail between_bars; /* made only if there are any */
-} RgGlance;
+    RgThumbnail between_bars;
+} RgThumbnails;
 
 RG_INLINE bool rg_has_bars(RgBars bars)
 {
@@ -54,19 +60,19 @@ RG_INLINE RgBars rg_bars_find(const RgThumbnail *thumbnail)
             lit += value >= BAR_LEVEL;
         }
         brightness[i % 2][i / 2] = sum;
-        black[i % 2][i / 2] = lit <= 2; /* subtitles and logos sit in bars */
+        black[i % 2][i / 2] = lit <= MOST_LIT_PROBES;
     }
     team_sync();
     UNROLLED_FOR (axis, 2) {
         int depth = 0;
         while (depth < WIDEST_BAR && black[axis][depth])
             depth++;
-        /* Black that goes on and on is night. */
+        /* Black that reaches further in than any bar is part of a dark scene. */
         if (!depth || depth == WIDEST_BAR)
             continue;
-        /* The next line is as much darker as it is bar, give or take half a row of samples. */
-        const float dark = 1 - brightness[axis][depth] / (brightness[axis][depth + 1] + 1e-6f);
-        bars.share[axis] = ((float)depth + (dark > 0.12f ? rg_min(dark + 0.15f, 1) : 0)) / RG_THUMB;
+        const float dark = 1 - brightness[axis][depth] / (brightness[axis][depth + 1] + RG_TINY);
+        bars.share[axis] =
+            ((float)depth + (dark > PARTLY_BAR ? rg_min(dark + BAR_MARGIN, 1) : 0)) / RG_THUMB;
     }
     return bars;
 }

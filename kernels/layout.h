@@ -77,6 +77,12 @@ RG_INLINE int rg_site_rows(const RgLayout *layout, int plane)
     return !layout->site_bytes[plane] ? 0 : plane ? layout->chroma_rows : 2;
 }
 
+/* How many pixels share one sample of chroma. */
+RG_INLINE int rg_chroma_sharing(const RgLayout *layout)
+{
+    return (layout->component[1].step ? 2 : 4) / layout->chroma_rows;
+}
+
 RG_INLINE int rg_plane_rows(const RgLayout *layout, int plane, int height)
 {
     return (height * rg_site_rows(layout, plane) + 1) / 2;

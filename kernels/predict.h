@@ -1,13 +1,19 @@
-/* From a network's output to a grade that is safe to show. */
+/* From a predictor's output to a grade that is safe to show. */
 #pragma once
 
-#include "analysis.h"
-#include "lpf.h"
+#include "heads.h"
+#include "params.h"
 #include "trace.h"
+#include "view.h"
 
-/* The band of the chance of a fault across which enhancing sets in. */
-#define NEED_FROM 0.22f
-#define NEED_TO 0.75f
+#define NEED_RANGE                                                                                 \
+    0.22f, 0.75f              /* of the probability of a fault, across which enhancing sets in     \
+                               */
+#define GAIN_TOLERANCE 1.005f /* how far a grade's gain may stay above max-gain */
+#define GAIN_FLOOR 1e-3f      /* added to both sums of brightness, so that black has a gain of 1 */
+#define RG_MOST_SANE 1e4f     /* no picture calls for a larger number */
+
+enum { GAIN_PROBE_STEP = 4 /* cells between the colours that a gain is measured on */ };
 
 RG_INLINE void grade_scale(RgGrade *grade, float factor)
 {
@@ -42,78 +48,72 @@ RG_INLINE void grade_pin_black(RgGrade *grade)
 }
 
 /* How many times brighter a grade makes the picture. */
-RG_INLINE float grade_gain(const RgGrade *grade, const RgAnalysis *analysis)
+RG_INLINE float grade_gain(const RgGrade *grade, const RgThumbnails *thumbnails,
+                           unsigned orientation)
 {
+    const int side = RG_THUMB / GAIN_PROBE_STEP;
     float sums[2] = {0, 0};
 
-    TEAM_FOR (i, RG_PATCHES) {
-        const int x = i % RG_PATCH_SIDE * RG_PATCH + 2, y = i / RG_PATCH_SIDE * RG_PATCH + 2;
-        const float *rgb =
-            view_cell(&analysis->glance, analysis->cues.orientation, y * RG_THUMB + x);
+    TEAM_FOR (i, side * side) {
+        const int x = i % side * GAIN_PROBE_STEP + GAIN_PROBE_STEP / 2;
+        const int y = i / side * GAIN_PROBE_STEP + GAIN_PROBE_STEP / 2;
         RgTrace trace;
 
-        rg_trace(&trace, grade, rgb, (float)x / RG_THUMB, (float)y / RG_THUMB);
+        rg_trace(&trace, grade, view_cell(thumbnails, orientation, y * RG_THUMB + x),
+                 (float)x / RG_THUMB, (float)y / RG_THUMB);
         sums[0] += rg_luma(trace.in);
         sums[1] += rg_luma(trace.out);
     }
     team_sum(sums, 2);
-    return (sums[1] + 1e-3f) / (sums[0] + 1e-3f);
+    return (sums[1] + GAIN_FLOOR) / (sums[0] + GAIN_FLOOR);
 }
 
-/* Returns the grade's gain. */
-RG_INLINE float predict_lpf(RgGrade *grade, RgAnalysis *analysis, const RgHeads *heads,
-                            const LpfOutput *output)
+/* Weakens a grade, and `amount` with it, towards max-gain. Returns the gain that is left. That is
+ * not quite linear in the grade, so it may take several `steps`. */
+RG_INLINE float grade_limit_gain(RgGrade *grade, float *amount, int steps,
+                                 const RgThumbnails *thumbnails, const RgFrameParams *params)
 {
-    const float limit = analysis->cues.max_gain;
-    float amount = rg_band(rg_sigmoid(output->need), NEED_FROM, NEED_TO);
+    float gain = grade_gain(grade, thumbnails, params->orientation);
 
-    lpf_grade(grade, output, heads->filters, heads->local);
-    grade_scale(grade, amount);
-    grade_pin_black(grade);
-    float gain = grade_gain(grade, analysis);
-    /* The gain is not quite linear in the grade, so one step may not do. */
-    for (int step = 0; step < 4 && gain > 1.005f * limit; step++) {
-        amount *= (limit - 1) / (gain - 1);
-        grade_scale(grade, (limit - 1) / (gain - 1));
-        gain = grade_gain(grade, analysis);
+    for (int step = 0; step < steps && gain > GAIN_TOLERANCE * params->max_gain; step++) {
+        const float factor = (params->max_gain - 1) / (gain - 1);
+        *amount *= factor;
+        grade_scale(grade, factor);
+        gain = grade_gain(grade, thumbnails, params->orientation);
     }
-    TEAM_FOR (i, heads->outputs)
-        ((float *)&analysis->named)[i] = ((const float *)output)[i];
-    if (team_leads())
-        analysis->amount = amount;
     return gain;
 }
 
-/* Returns the share of the pooled evidence that this prediction, of `weight`, makes up. */
-RG_INLINE float predict_cair(RgGrade *grade, RgAnalysis *analysis, const RgHeads *heads,
-                             const RgMemory *network, float weight)
+/* These two return the grade's gain. */
+RG_INLINE float grade_from_lpf(RgGrade *grade, RgNamedFilters *named, const RgHeads *heads,
+                               const float *output, const RgThumbnails *thumbnails,
+                               const RgFrameParams *params)
 {
-    const CairLook *looks = (const CairLook *)(network->weights + heads->looks);
-    RgEvidence *evidence = &analysis->opinion.evidence;
-    RgVerdict verdict = evidence->verdict;
-    int look_class = analysis->cues.forced_class;
-    float share = 1, confidence = 1;
+    float amount = rg_band(rg_sigmoid(((const LpfOutput *)output)->need), NEED_RANGE);
 
-    grade_clear(grade);
-    if (look_class >= 0) {
-        const CairGuess full_strength = {0, {{0}}, {0}, 0};
-        cair_add(grade, looks, &full_strength, look_class, 1);
-    } else {
-        if (analysis->cues.first && analysis->cues.hinted_class >= 0)
-            evidence_seed(evidence, &verdict, heads->classes, analysis->cues.hinted_class);
-        share = evidence_add(evidence, &verdict, network->values + heads->output, heads->classes,
-                             weight);
-        look_class = evidence_grade(evidence, &verdict, grade, looks, heads->classes, &confidence);
-    }
-    team_sync();
+    lpf_grade(grade, (const LpfOutput *)output, heads->filters, heads->local);
+    grade_scale(grade, amount);
     grade_pin_black(grade);
-    if (team_leads()) {
-        evidence->verdict = verdict;
-        analysis->status.hurry = verdict.challenged;
-        analysis->status.look_class = look_class;
-        analysis->status.confidence = confidence;
-    }
-    return share;
+    const float gain = grade_limit_gain(grade, &amount, 4, thumbnails, params);
+    TEAM_FOR (i, heads->outputs)
+        ((float *)&named->output)[i] = output[i];
+    if (team_leads())
+        named->amount = amount;
+    return gain;
+}
+
+RG_INLINE float grade_from_fit(RgGrade *grade, const float *fitted, const RgThumbnails *thumbnails,
+                               const RgFrameParams *params)
+{
+    float amount = 1;
+
+    TEAM_FOR (i, RG_GRADE_VALUES)
+        rg_grade_values(grade)[i] = fitted[i];
+    team_sync();
+    /* A network may mean to lift black, but it has not seen the bars. */
+    if (rg_has_bars(thumbnails->bars))
+        grade_pin_black(grade);
+    return grade_limit_gain(grade, &amount, 1, thumbnails, params);
 }
 
 /* Whether all the values are finite and of a size that a picture could call for. */
@@ -122,7 +122,7 @@ RG_INLINE bool all_sane(const float *values, int count)
     float wild = 0;
 
     TEAM_FOR (i, count)
-        wild += fabsf(values[i]) < 1e4f ? 0 : 1;
+        wild += fabsf(values[i]) < RG_MOST_SANE ? 0 : 1;
     team_sum(&wild, 1);
     return wild == 0;
 }

@@ -5,6 +5,7 @@
  * The field is read once per site. */
 #pragma once
 
+#include "colour.h"
 #include "job.h"
 #include "site.h"
 
@@ -18,37 +19,13 @@ typedef struct {
     float matrix[3][4];
     float dither[DITHER_PERIOD][DITHER_SPAN + DITHER_PERIOD];
     float site_scale, site_offset; /* from a site's number to its place in the field */
-    float sample_scale, sample_offset;
-    float from_u[3], from_v[3], from_zero[3]; /* what chroma adds to R, G and B */
-    float to_yuv[3][3], range;                /* from a move in R'G'B' to one in code values */
+    RgConversion conversion;
 } RenderTables;
 
 RG_INLINE void polyline_set(RgPolyline *line, int segment, float from, float to)
 {
     RG_SEGMENT_PART(line, segment, slope) = (to - from) * RG_SEGMENTS;
     RG_SEGMENT_PART(line, segment, offset) = from - (to - from) * (float)segment;
-}
-
-RG_INLINE void tables_set_coding(RenderTables *tables, const RgCoding *coding)
-{
-    const float *luma = coding->luma;
-    const float blue = 2 * (1 - luma[2]) / coding->chroma_range;
-    const float red = 2 * (1 - luma[0]) / coding->chroma_range;
-    const float from_u[3] = {0, -blue * luma[2] / luma[1], blue};
-    const float from_v[3] = {red, -red * luma[0] / luma[1], 0};
-
-    tables->sample_scale = 1 / coding->range;
-    tables->sample_offset = -coding->black / coding->range;
-    UNROLLED_FOR (c, 3) {
-        tables->from_u[c] = from_u[c];
-        tables->from_v[c] = from_v[c];
-        tables->from_zero[c] =
-            tables->sample_offset - (from_u[c] + from_v[c]) * coding->chroma_zero;
-        tables->to_yuv[0][c] = luma[c] * coding->range;
-        tables->to_yuv[1][c] = ((float)(c == 2) - luma[c]) / blue;
-        tables->to_yuv[2][c] = ((float)(c == 0) - luma[c]) / red;
-    }
-    tables->range = coding->range;
 }
 
 RG_INLINE void tables_set(RenderTables *tables, const RgRenderJob *job)
@@ -77,7 +54,7 @@ RG_INLINE void tables_set(RenderTables *tables, const RgRenderJob *job)
         const float zoom = job->placed->zoom[0];
         tables->site_scale = 2 * zoom / (float)job->in.width;
         tables->site_offset = (tables->site_scale + 1 - zoom) / 2;
-        tables_set_coding(tables, &job->in.coding);
+        tables->conversion = rg_conversion(&job->in.coding);
     }
 }
 
@@ -115,18 +92,11 @@ RG_INLINE Pixels decode(const RgLayout *layout, const RenderTables *tables, Site
 {
     Pixels pixels;
 
-    UNROLLED_FOR (i, 4 * 3) {
-        const int row = i / 6, column = i / 3 % 2, c = i % 3;
-        vf offset = vf_splat(tables->sample_offset);
-        if (layout->model == RG_YUV) {
-            offset = vf_splat(tables->from_zero[c]);
-            if (c != 0)
-                offset += tables->from_u[c] * sample_get(layout, sites, 1, row, column);
-            if (c != 2)
-                offset += tables->from_v[c] * sample_get(layout, sites, 2, row, column);
-        }
-        const vf sample = sample_get(layout, sites, layout->model == RG_RGB ? c : 0, row, column);
-        pixels.rgb[i / 3][c] = vf_unit(sample * tables->sample_scale + offset);
+    UNROLLED_FOR (pixel, 4) {
+        vf samples[3];
+        UNROLLED_FOR (c, rg_components(layout))
+            samples[c] = sample_get(layout, sites, c, pixel / 2, pixel % 2);
+        rg_decode(layout->model, &tables->conversion, samples, pixels.rgb[pixel]);
     }
     return pixels;
 }
@@ -216,20 +186,11 @@ RG_INLINE vf dither_at(const RenderTables *tables, int row, int site, int column
                                   [(unsigned)site % DITHER_PERIOD + 2 * column]);
 }
 
-/* Adds the mean of `count` moves, of which `sum` is the sum, to a sample of Y, U or V. */
-RG_INLINE vf add_move(vf sample, const float weights[3], const vf sum[3], int count)
-{
-    UNROLLED_FOR (c, 3)
-        sample += weights[c] * (1 / (float)count) * sum[c];
-    return sample;
-}
-
 /* Moves the samples as far as their pixels have moved. */
 RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites *sites, int site,
                       int site_row, const Pixels *before, const Pixels *after)
 {
-    const int sharing =
-        (layout->component[1].step ? 2 : 4) / layout->chroma_rows; /* one chroma sample */
+    const int sharing = rg_chroma_sharing(layout);
     Sites in = *sites;
     vf sum[3] = {vf_splat(0), vf_splat(0), vf_splat(0)};
 
@@ -242,17 +203,16 @@ RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Sites 
             const vf sample = sample_get(layout, &in, c, row, column) +
                               dither_at(tables, 2 * site_row + row, site, column);
             sample_set(layout, sites, c, row, column,
-                       layout->model == RG_RGB ? sample + moved[c] * tables->range
-                                               : add_move(sample, tables->to_yuv[0], moved, 1));
+                       rg_encode_change(layout->model, &tables->conversion, c, sample, moved, 1));
         }
         UNROLLED_FOR (c, 3)
             sum[c] = pixel % sharing ? sum[c] + moved[c] : moved[c];
-        UNROLLED_FOR (i, layout->model == RG_YUV && pixel % sharing == sharing - 1 ? 2 : 0)
-            sample_set(
-                layout, sites, 1 + i, row, column,
-                add_move(sample_get(layout, &in, 1 + i, row, column) +
-                             dither_at(tables, site_row * layout->chroma_rows + row, site, column),
-                         tables->to_yuv[1 + i], sum, sharing));
+        UNROLLED_FOR (i, layout->model == RG_YUV && pixel % sharing == sharing - 1 ? 2 : 0) {
+            const vf sample = sample_get(layout, &in, 1 + i, row, column) +
+                              dither_at(tables, site_row * layout->chroma_rows + row, site, column);
+            sample_set(layout, sites, 1 + i, row, column,
+                       rg_encode_change(RG_YUV, &tables->conversion, 1 + i, sample, sum, sharing));
+        }
     }
 }
 

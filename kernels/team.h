@@ -11,6 +11,7 @@
 #include <stdint.h>
 
 #define RG_PI 3.14159265f
+#define RG_TINY 1e-6f /* keeps a divisor from being zero */
 
 #ifdef __CUDACC__
 

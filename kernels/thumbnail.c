@@ -1,4 +1,5 @@
 /* The thumbnail on the CPU: ORC adds up each cell's rows, and plain C picks out its columns. */
+#include "colour.h"
 #include "cpu.h"
 #include "sums.h"
 
@@ -60,10 +61,10 @@ static void sum_chunk(float sum[CHUNK_CELLS][3], const RgFrame *frame, int offse
     }
 }
 
-static void make_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame)
+void rg_make_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame)
 {
     const RgLayout layout = rg_layouts[frame->layout];
-    const RgCoding coding = frame->coding;
+    const RgConversion conversion = rg_conversion(&frame->coding);
     int offset[3][TAPS];
 
     for (int c = 0; c < rg_components(&layout); c++)
@@ -73,17 +74,19 @@ static void make_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame)
     for (int cell = 0; cell < RG_THUMB_CELLS; cell += CHUNK_CELLS) {
         float sum[CHUNK_CELLS][3] = {{0}};
         sum_chunk(sum, frame, offset, cell / RG_THUMB, cell % RG_THUMB * RG_CELL_COLUMNS);
-        for (int i = 0; i < CHUNK_CELLS; i++)
-            rg_cell_colour(&layout, &coding, sum[i], thumbnail->rgb[cell + i]);
+        for (int i = 0; i < CHUNK_CELLS; i++) {
+            UNROLLED_FOR (c, 3)
+                sum[i][c] = rg_cell_mean(&layout, sum[i][c]);
+            rg_decode(layout.model, &conversion, sum[i], thumbnail->rgb[cell + i]);
+        }
     }
 }
 
-void rg_glance(RgGlance *glance, const RgFrame *frame)
+void rg_look_between_bars(RgThumbnails *thumbnails, const RgFrame *frame)
 {
-    make_thumbnail(&glance->whole, frame);
-    glance->bars = rg_bars_find(&glance->whole);
-    if (rg_has_bars(glance->bars)) {
-        const RgFrame inner = rg_between_bars(&rg_layouts[frame->layout], frame, glance->bars);
-        make_thumbnail(&glance->between_bars, &inner);
+    thumbnails->bars = rg_bars_find(&thumbnails->whole);
+    if (rg_has_bars(thumbnails->bars)) {
+        const RgFrame inner = rg_between_bars(&rg_layouts[frame->layout], frame, thumbnails->bars);
+        rg_make_thumbnail(&thumbnails->between_bars, &inner);
     }
 }

@@ -37,24 +37,10 @@ RG_INLINE const uint8_t *rg_lattice_row(const RgLayout *layout, const RgFrame *f
            y * rg_site_rows(layout, plane) / 2 * frame->planes.stride[plane];
 }
 
-/* A cell's colour, from the sums of its samples as they are stored. */
-RG_INLINE void rg_cell_colour(const RgLayout *layout, const RgCoding *coding, const float sum[3],
-                              float rgb[3])
+/* A cell's mean sample in code values, from the sum of its samples as they are stored. */
+RG_INLINE float rg_cell_mean(const RgLayout *layout, float sum)
 {
-    const float to_code = 1 / (float)(RG_CELL_ROWS * RG_CELL_COLUMNS << layout->shift);
-
-    UNROLLED_FOR (c, 3)
-        rgb[c] = (sum[layout->model == RG_RGB ? c : 0] * to_code - coding->black) / coding->range;
-    if (layout->model == RG_YUV) {
-        const float *luma = coding->luma, scale = 2 / coding->chroma_range;
-        const float blue = (sum[1] * to_code - coding->chroma_zero) * scale * (1 - luma[2]);
-        const float red = (sum[2] * to_code - coding->chroma_zero) * scale * (1 - luma[0]);
-        rgb[0] += red;
-        rgb[1] -= (red * luma[0] + blue * luma[2]) / luma[1];
-        rgb[2] += blue;
-    }
-    UNROLLED_FOR (c, 3)
-        rgb[c] = rg_clamp(rgb[c], 0, 1);
+    return sum * (1 / (float)(RG_CELL_ROWS * RG_CELL_COLUMNS << layout->shift));
 }
 
 /* What a network is told about one cell: its colour, the square root of that, which spreads the

@@ -16,11 +16,21 @@ RG_INLINE void orient(unsigned orientation, int side, int index, int *x, int *y)
     *y = orientation & RG_TRANSPOSE ? column : row;
 }
 
-RG_INLINE const float *view_cell(const RgGlance *glance, unsigned orientation, int cell)
+RG_INLINE const float *view_cell(const RgThumbnails *thumbnails, unsigned orientation, int cell)
 {
-    const RgThumbnail *picture = rg_has_bars(glance->bars) ? &glance->between_bars : &glance->whole;
+    const RgThumbnail *picture =
+        rg_has_bars(thumbnails->bars) ? &thumbnails->between_bars : &thumbnails->whole;
     int x, y;
 
     orient(orientation, RG_THUMB, cell, &x, &y);
     return picture->rgb[y * RG_THUMB + x];
+}
+
+/* Writes `count` cells of a video network's input, from `first` on. */
+RG_INLINE void view_features(float *input, const RgThumbnails *thumbnails, unsigned orientation,
+                             int first, int count)
+{
+    TEAM_FOR (i, count)
+        rg_features(input + (ptrdiff_t)(first + i) * RG_FEATURES,
+                    view_cell(thumbnails, orientation, first + i), first + i);
 }

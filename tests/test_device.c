@@ -89,6 +89,27 @@ static void test_videos_in_several_threads(void)
         g_thread_join(threads[i]);
 }
 
+static void test_no_model(void)
+{
+    const GstVideoInfo info = video_info("NV12", 66, 38, NULL);
+    const RegradeGrade grade = {.matrix = {{0.5f}, {0, 0.2f}}};
+    ON_THE_GPU();
+    g_autoptr(RegradeStream) stream = regrade_stream_new(NULL, NULL, NULL);
+
+    for (int i = 0; i < 3; i++) {
+        g_autoptr(GstBuffer) in = eventful_buffer(&info, i);
+        g_auto(DeviceFrame) frame = device_frame_new(&info, in, NULL);
+        g_assert_cmpint(grade_frame(stream, &frame.frame, i).cut > 0, ==, i == 2);
+    }
+
+    g_autoptr(RegradeStream) cpu = regrade_stream_new(NULL, NULL, NULL);
+    g_assert_true(regrade_stream_set_grade(cpu, &grade, NULL));
+    g_autoptr(GstBuffer) in = eventful_buffer(&info, 0), expected = grade_buffer(cpu, &info, in, 0);
+    g_auto(DeviceFrame) frame = device_frame_new(&info, in, NULL);
+    g_assert_true(regrade_grade_apply(&grade, &frame.frame, &frame.frame, NULL, NULL, NULL));
+    assert_matches(&frame, in, expected);
+}
+
 static void test_rows_upside_down(void)
 {
     const GstVideoInfo info = video_info("RGBA", 66, 38, NULL);
@@ -115,6 +136,7 @@ int main(int argc, char **argv)
     g_test_add_func("/device/every-format-matches-the-cpu", test_every_format);
     g_test_add_func("/device/frames-on-several-streams", test_frames_on_several_streams);
     g_test_add_func("/device/videos-in-several-threads", test_videos_in_several_threads);
+    g_test_add_func("/device/no-model", test_no_model);
     g_test_add_func("/device/rows-upside-down", test_rows_upside_down);
     return harness_run();
 }

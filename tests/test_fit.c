@@ -16,13 +16,12 @@ static RgGrade fit(RgFitter *fitter, const Photo *photo, const Look *look)
                            photo->height,
                            {0, 255},
                            {{photo->rgbx[0]}, {(ptrdiff_t)photo->width * 4}}};
-    RgGlance glance;
+    RgThumbnail thumbnail;
     RgGrade grade;
 
-    rg_glance(&glance, &frame);
+    rg_make_thumbnail(&thumbnail, &frame);
     for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
-        const float *rgb =
-            memcpy(before[cell], glance.whole.rgb[cell], sizeof glance.whole.rgb[cell]);
+        const float *rgb = memcpy(before[cell], thumbnail.rgb[cell], sizeof thumbnail.rgb[cell]);
         const int column = cell % RG_THUMB, row = cell / RG_THUMB;
         const Colour result =
             look_at(look, (Colour){rgb[0], rgb[1], rgb[2]}, ((float)column + 0.5f) / RG_THUMB,

@@ -1,5 +1,5 @@
 /* The papers' networks on CUDA against the CPU. Without a GPU all of this is skipped. */
-#include "engine/module.h"
+#include "engine/backend.h"
 #include "support/harness.h"
 #include "support/networks.h"
 
@@ -8,11 +8,10 @@ enum { HEIGHT = 71, WIDTH = 87 };
 static RgExecutor *cuda_executor(const RgGraph *graph, float *weights)
 {
     g_autoptr(GError) error = NULL;
-    RgExecutorNew *constructor = NULL;
-
-    *(void **)&constructor = rg_module_symbol(RG_MODULE_CUDA, "rg_cuda_executor_new", &error);
+    const RgBackend *cuda = rg_backend(REGRADE_BACKEND_CUDA, &error);
     RgExecutor *executor =
-        constructor ? constructor(graph, weights, false, &(RegradeOptions){0}, &error) : NULL;
+        cuda ? cuda->executor_new(graph, weights, false, &(RegradeOptions){0}, &error) : NULL;
+
     g_assert_no_error(error);
     return executor;
 }

@@ -1,6 +1,4 @@
-#include "pinner.h"
-
-#include "engine/backend.h"
+#include "renderer.h"
 
 typedef struct {
     RegradePinner base;
@@ -25,8 +23,9 @@ static void pinner_free(RegradePinner *base)
     g_free(base);
 }
 
-RegradePinner *rg_pinner_new(const RgContext *context)
+RegradePinner *rg_cuda_pinner_new(RgRenderer *renderer)
 {
+    const RgContext *context = &((RgCudaRenderer *)renderer)->queue.context;
     Pinner pinner = {{pin, unpin, pinner_free}};
     return rg_context_copy(&pinner.context, context) ? g_memdup2(&pinner, sizeof pinner) : NULL;
 }

@@ -1,21 +1,41 @@
-/* The CUDA stream that a frame's work goes on: the caller's, or else one of our own. All of this
- * needs the context to be current. */
+/* Where the work on frames is queued: a context, and the caller's stream or else one of our own.
+ * Frames in host memory pass through a staging buffer. */
 #pragma once
 
 #include "driver.h"
-#include "engine/backend.h"
+#include "engine/frame.h"
+#include "kernels/job.h"
 
-/* All zeros is safe to clear. */
+enum { RG_MOST_BANDS = 4 };
+
 typedef struct {
-    CUstream own;
-    CUevent done; /* the end of work that was left running on a caller's stream */
+    RgContext context;
+    CUstream own[RG_MOST_BANDS]; /* the first serves all but further bands */
+    CUevent done;                /* the end of work that was left running on a caller's stream */
+    uint8_t *staging;
+    gsize staging_size;
 } RgQueue;
 
-gboolean rg_queue_init(RgQueue *queue, GError **error);
-void rg_queue_clear(RgQueue *queue);
+/* It starts as all zeros, and is to be closed even if it fails to open. */
+gboolean rg_queue_open(RgQueue *queue, const RegradeOptions *options, GError **error);
+void rg_queue_close(RgQueue *queue);
+
+/* The rest needs the queue's context to be current. */
+
+/* Waits for work that was left running. */
+void rg_queue_drain(RgQueue *queue);
 
 /* Returns the stream for a frame, which will first wait for any work left running; or NULL. */
 CUstream rg_queue_begin(RgQueue *queue, RgWhere where, GError **error);
 
-/* Leaves the work running on a caller's stream, and waits for it on our own. */
-gboolean rg_queue_end(RgQueue *queue, RgWhere where, GError **error);
+/* Copies in either direction, after any work left running, and waits for that. */
+gboolean rg_queue_copy(RgQueue *queue, void *to, const void *from, gsize size, GError **error);
+
+/* Queues the rows of sites from `first` up to `end` of a job whose frames are on the device. */
+typedef gboolean RgEnqueueRows(void *data, RgRenderJob *job, int first, int end, CUstream stream,
+                               GError **error);
+
+/* Does a job, and leaves it running only on a caller's stream. A frame in host memory goes in so
+ * many bands, so that one goes up while another is rendered and a third comes down. */
+gboolean rg_queue_render(RgQueue *queue, RgRenderJob job, RgWhere where, int bands,
+                         RgEnqueueRows *enqueue, void *data, GError **error);

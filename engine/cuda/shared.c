@@ -33,15 +33,22 @@ static gboolean load_kernels(RgShared *shared, GError **error)
     return rg_kernel_load(analysis, rg_analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "between_bars", &shared->between_bars,
                           error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "watch", &shared->watch, error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "prepare", &shared->prepare, error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "absorb", &shared->absorb, error) &&
-           rg_kernel_load(&shared->network_module, rg_chain_fatbin, "chain", &shared->chain, error);
+           rg_kernel_load(analysis, rg_analysis_fatbin, "observe", &shared->observe, error) &&
+           rg_kernel_load(analysis, rg_analysis_fatbin, "features", &shared->features, error) &&
+           rg_kernel_load(analysis, rg_analysis_fatbin, "update", &shared->update, error);
+}
+
+static gboolean load_network(RgShared *shared, GError **error)
+{
+    const gsize size = (gsize)shared->model->graph->weights * sizeof(float);
+
+    return rg_kernel_load(&shared->network_module, rg_chain_fatbin, "chain", &shared->chain,
+                          error) &&
+           rg_device_copy_of(&shared->weights, shared->model->weights, size, error);
 }
 
 static RgShared *shared_new(CUcontext context, const RegradeModel *model, GError **error)
 {
-    const gsize size = (gsize)model->graph->weights * sizeof(float);
     RgShared *shared = g_new(RgShared, 1);
     CUdevice device = 0;
 
@@ -49,8 +56,7 @@ static RgShared *shared_new(CUcontext context, const RegradeModel *model, GError
     if (!CU(cuCtxGetDevice, &device) ||
         !CU(cuDeviceGetAttribute, &shared->multiprocessors,
             CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT, device) ||
-        !load_kernels(shared, error) ||
-        !rg_device_copy_of(&shared->weights, model->weights, size, error))
+        !(model ? load_network(shared, error) : load_kernels(shared, error)))
         g_clear_pointer(&shared, shared_free);
     return shared;
 }

@@ -1,4 +1,4 @@
-/* What all streams of one model in one context share: the kernels and the weights. */
+/* What all streams in one context share: the kernels, and the weights of each video model. */
 #pragma once
 
 #include "driver.h"
@@ -10,8 +10,13 @@ typedef struct {
     int users;
     int multiprocessors;
 
-    CUmodule analysis_module, network_module, render_module;
-    CUfunction thumbnail, between_bars, watch, prepare, chain, absorb, render[RG_LAYOUT_COUNT];
+    /* With no model: the renderer's and the analyser's kernels. */
+    CUmodule analysis_module, render_module;
+    CUfunction thumbnail, between_bars, observe, features, update, render[RG_LAYOUT_COUNT];
+
+    /* With one: its network. */
+    CUmodule network_module;
+    CUfunction chain;
     float *weights;
 } RgShared;
 

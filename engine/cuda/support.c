@@ -1,7 +1,5 @@
 #include "support.h"
 
-#include "engine/backend.h"
-
 /* The compute capabilities that have machine code, times ten and in rising order. The first also
  * has PTX, which the driver compiles for any later GPU. */
 static const int built_for[] = {RG_GPUS};

@@ -2,13 +2,14 @@
  * ../render.h, the change is added to the samples as they came, so no change is exact. */
 #pragma once
 
+#include "../colour.h"
 #include "../job.h"
-#include "../thumbnail.h"
 #include "vector.h"
 
 typedef struct {
     RgRenderJob job; /* its grade is not used */
     RgLayout layout;
+    RgConversion conversion;
     RgTensor input, output;
 } RgFrameJob;
 
@@ -37,15 +38,14 @@ RG_INLINE int stored_sample(const RgLayout *layout, const uint8_t *sample)
 RG_INLINE void frame_colour(const RgFrameJob *self, int y, int x, float rgb[3])
 {
     const RgLayout *layout = &self->layout;
-    float sums[3]; /* of a thumbnail's cell that has this colour throughout */
+    float samples[3] = {0, 0, 0};
 
-    UNROLLED_FOR (c, 3) {
-        const int own = rg_min_int(c, rg_components(layout) - 1);
-        sums[c] =
-            (float)(RG_CELL_ROWS * RG_CELL_COLUMNS *
-                    stored_sample(layout, sample_at(layout, &self->job.in.planes, own, y, x)));
-    }
-    rg_cell_colour(layout, &self->job.in.coding, sums, rgb);
+    UNROLLED_FOR (c, 3)
+        if (c < rg_components(layout))
+            samples[c] =
+                (float)(stored_sample(layout, sample_at(layout, &self->job.in.planes, c, y, x)) >>
+                        layout->shift);
+    rg_decode(layout->model, &self->conversion, samples, rgb);
 }
 
 RG_INLINE void rg_unpack_site(const RgFrameJob *self, const RgMemory *memory, int site)
@@ -84,9 +84,11 @@ RG_INLINE void copy_site(const RgFrameJob *self, int top, int left)
     }
 }
 
-RG_INLINE void move_sample(const RgFrameJob *self, int c, int y, int x, float levels)
+RG_INLINE void move_sample(const RgFrameJob *self, int c, int y, int x, const float sum[3],
+                           int count)
 {
     const RgLayout *layout = &self->layout;
+    const float levels = rg_encode_change(layout->model, &self->conversion, c, 0, sum, count);
     const int highest = (1 << layout->depth) - 1;
     uint8_t *sample = sample_at(layout, &self->job.out, c, y, x);
     const int code =
@@ -118,10 +120,9 @@ RG_INLINE void rg_pack_site(const RgFrameJob *self, const RgMemory *memory, int 
 {
     const RgLayout *layout = &self->layout;
     const RgFrame *frame = &self->job.in;
-    const RgCoding *coding = &frame->coding;
     const int top = site / rg_sites_across(frame) * 2, left = site % rg_sites_across(frame) * 2;
-    const int sharing = 4 / (layout->chroma_rows * (layout->component[1].step ? 2 : 1));
-    float moved[4][3], blue = 0, red = 0;
+    const int sharing = rg_chroma_sharing(layout);
+    float moved[4][3], sum[3] = {0, 0, 0};
 
     /* At an odd edge the last pixel stands in for its missing partner. */
     UNROLLED_FOR (corner, 4)
@@ -130,25 +131,17 @@ RG_INLINE void rg_pack_site(const RgFrameJob *self, const RgMemory *memory, int 
     copy_site(self, top, left);
     UNROLLED_FOR (corner, 4) {
         const int y = top + corner / 2, x = left + corner % 2;
-        const float *own = moved[corner];
-        const float luma =
-            own[0] * coding->luma[0] + own[1] * coding->luma[1] + own[2] * coding->luma[2];
-
-        UNROLLED_FOR (c, 3)
-            if (y < frame->height && x < frame->width && (!c || layout->model == RG_RGB))
-                move_sample(self, c, y, x,
-                            (layout->model == RG_RGB ? own[c] : luma) * coding->range);
-        blue += own[2] - luma;
-        red += own[0] - luma;
-        if (layout->model != RG_YUV || (corner + 1) % sharing)
-            continue;
-
         const int first = corner + 1 - sharing, row = top + first / 2, column = left + first % 2;
-        const float levels = coding->chroma_range / (float)(2 * sharing);
-        if (row < frame->height && column < frame->width) {
-            move_sample(self, 1, row, column, blue * levels / (1 - coding->luma[2]));
-            move_sample(self, 2, row, column, red * levels / (1 - coding->luma[0]));
+
+        UNROLLED_FOR (c, 3) {
+            sum[c] = (corner % sharing ? sum[c] : 0) + moved[corner][c];
+            if (y < frame->height && x < frame->width && (!c || layout->model == RG_RGB))
+                move_sample(self, c, y, x, moved[corner], 1);
         }
-        blue = red = 0;
+        if (layout->model == RG_YUV && first % sharing == 0 && row < frame->height &&
+            column < frame->width) {
+            move_sample(self, 1, row, column, sum, sharing);
+            move_sample(self, 2, row, column, sum, sharing);
+        }
     }
 }

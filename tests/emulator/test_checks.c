@@ -158,10 +158,10 @@ static void run_planted_kernel(const Fault *self)
 
 static const Fault faults[] = {
     {"barrier-in-render", remove_barrier, "*render_NV12 reads shared" UNWRITTEN, "render_NV12", 0},
-    {"barrier-in-sum", remove_barrier, "*watch" NO_BARRIER, "watch", 3},
+    {"barrier-in-sum", remove_barrier, "*observe" NO_BARRIER, "observe", 3},
     {"barrier-in-network", remove_barrier, "*chain *", "chain", 1},
     {"wait-between-streams", remove_stream_wait, "*render_NV12 reads*a wait is missing*"},
-    {"edge-in-graph", remove_graph_edges, "*absorb reads device" UNWRITTEN},
+    {"edge-in-graph", remove_graph_edges, "*update reads device" UNWRITTEN},
     {"write-past-buffer", shorten_buffer, "*render_NV12 writes device memory outside*"},
     {"read-by-host", read_from_host, "*about to read*"},
     {"blocks_race", run_planted_kernel, "*in a race with another block*"},

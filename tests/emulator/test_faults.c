@@ -52,6 +52,34 @@ static void test_auto_carries_on(const void *fault)
     g_assert_cmpint(call, >, 50);
 }
 
+static void test_held_grade_outlives_the_device(void)
+{
+    const GstVideoInfo info = video_info("NV12", 64, 36, NULL);
+    g_autoptr(GstBuffer) first = eventful_buffer(&info, 0), later = eventful_buffer(&info, 2);
+    g_autoptr(RegradeStream) cpu = stream_like("lpfenhance", REGRADE_BACKEND_CPU),
+                             gpu = stream_like("lpfenhance", REGRADE_BACKEND_AUTO);
+    RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;
+
+    regrade_stream_backend_for(gpu, &(RegradeFrame){.memory = REGRADE_MEMORY_CUDA});
+    gst_buffer_unref(grade_buffer(cpu, &info, first, 0));
+    gst_buffer_unref(grade_buffer(gpu, &info, first, 0));
+    settings.hold = TRUE;
+    g_assert_true(regrade_stream_configure(cpu, &settings, NULL) &&
+                  regrade_stream_configure(gpu, &settings, NULL));
+    emulator_inject(EMULATOR_DEVICE_LOST, NULL, 0);
+    g_autoptr(GstBuffer) expected = grade_buffer(cpu, &info, later, 1),
+                         held = grade_buffer(gpu, &info, later, 1);
+    g_assert_nonnull(emulator_injected_at());
+    g_assert_cmpint(buffer_distance(expected, held, &info), <=, 1);
+
+    settings.hold = FALSE;
+    g_assert_true(regrade_stream_configure(gpu, &settings, NULL));
+    g_autoptr(GstBuffer) afresh = process_once("lpfenhance", &info, later),
+                         released = grade_buffer(gpu, &info, later, 2);
+    g_assert_cmpint(buffer_distance(afresh, released, &info), ==, 0);
+    g_assert_cmpint(buffer_distance(held, released, &info), >, 10);
+}
+
 /* A paper's network makes a thousand calls, so the first of each kind stands for the rest. */
 static void test_element_warns_once(const void *fault)
 {
@@ -142,6 +170,7 @@ int main(int argc, char **argv)
     harness_init(&argc, &argv);
     g_test_add_data_func("/faults/auto-carries-on/out-of-memory", memory, test_auto_carries_on);
     g_test_add_data_func("/faults/auto-carries-on/device-lost", lost, test_auto_carries_on);
+    g_test_add_func("/faults/held-grade-outlives-the-device", test_held_grade_outlives_the_device);
     if (HAVE_CUDNN) {
         g_test_add_data_func("/faults/one-warning/out-of-memory", memory, test_element_warns_once);
         g_test_add_data_func("/faults/one-warning/device-lost", lost, test_element_warns_once);

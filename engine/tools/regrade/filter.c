@@ -21,10 +21,13 @@ static void *fail_in_library(const GError *cause, GError **error)
 
 static RegradeStream *open_stream(const RegradeConfig *config, GError **error)
 {
-    g_autoptr(RegradeModel) model = regrade_model_load(config->task, config->model, error);
+    const gboolean needs_model = regrade_config_needs_model(config);
+    g_autoptr(RegradeModel) model =
+        needs_model ? regrade_model_load(config->task, config->model, error) : NULL;
     RegradeGrade grade;
 
-    if (!model || (config->grade_file && !regrade_grade_load(&grade, config->grade_file, error)))
+    if ((needs_model && !model) ||
+        (config->grade_file && !regrade_grade_load(&grade, config->grade_file, error)))
         return NULL;
     g_autoptr(RegradeStream) stream = regrade_stream_new(model, &config->options, error);
     return stream && regrade_stream_configure(stream, &config->settings, error) &&
@@ -37,7 +40,9 @@ Filter *filter_new(const RegradeConfig *config, RegradeOrientation orientation, 
                    GError **error)
 {
     g_autoptr(GError) cause = NULL;
-    const Filter filter = {open_stream(config, &cause), config->task, orientation, findings};
+    const Filter filter = {config ? open_stream(config, &cause)
+                                  : regrade_stream_new(NULL, NULL, &cause),
+                           config ? config->task : REGRADE_TASK_ENHANCE, orientation, findings};
 
     return filter.stream ? g_memdup2(&filter, sizeof filter) : fail_in_library(cause, error);
 }

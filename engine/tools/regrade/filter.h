@@ -6,8 +6,8 @@
 
 typedef struct Filter Filter;
 
-/* Loads and checks what the config names. The stream's reports go into `findings`, which may be
- * NULL. */
+/* Loads and checks what the config names; with none, it only finds cuts. The stream's reports go
+ * into `findings`, which may be NULL. */
 Filter *filter_new(const RegradeConfig *config, RegradeOrientation orientation, Findings *findings,
                    GError **error);
 void filter_free(Filter *filter);

@@ -14,23 +14,16 @@ enum {
 gboolean grade_apply(const RegradeGrade *grade, double strength, RegradeView view, AVFrame *picture,
                      GError **error)
 {
-    const RegradeOptions options = {.backend = REGRADE_BACKEND_CPU};
     const RegradeFrame frame = {REGRADE_FORMAT_RGBA64_LE,
                                 picture->width,
                                 picture->height,
                                 {picture->data[0]},
                                 {picture->linesize[0]}};
-    g_autoptr(RegradeModel) model = regrade_model_load(REGRADE_TASK_ENHANCE, NULL, error);
-    g_autoptr(RegradeStream) stream = model ? regrade_stream_new(model, &options, error) : NULL;
     RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;
-    RegradeReport report;
 
     settings.strength = strength;
     settings.view = view;
-    return stream && regrade_stream_configure(stream, &settings, error) &&
-           regrade_stream_set_grade(stream, grade, error) &&
-           regrade_stream_analyse(stream, &frame, 0, &report, error) &&
-           regrade_stream_render(stream, &frame, &frame, error);
+    return regrade_grade_apply(grade, &frame, &frame, NULL, &settings, error);
 }
 
 /* False for a look, which has no filters, and for a field that was turned with the picture. */

@@ -66,15 +66,6 @@ static RegradeConfig survey_config(const Options *options, RegradeTask shown)
     return config;
 }
 
-/* A stream that holds its grade or is told the look reports no cuts, so they get their own. */
-static Filter *cut_finder_new(RegradeOrientation orientation, Findings *findings, GError **error)
-{
-    RegradeConfig config = REGRADE_CONFIG_DEFAULT;
-
-    config.settings.strength = 0;
-    return filter_new(&config, orientation, findings, error);
-}
-
 static gboolean survey_photo(Inspection *self, const char *path, GError **error)
 {
     g_autoptr(Photo) photo = photo_load(path, error);
@@ -95,8 +86,9 @@ static gboolean survey_video(Inspection *self, const char *path, GError **error)
         sample_clip(&self->survey, path, error) ? reader_open(path, error) : NULL;
     g_autoptr(Filter) filter =
         reader ? filter_new(&self->survey, reader->orientation, self->clip, error) : NULL;
+    /* The survey reports no cuts in full mode, so they get a stream of their own. */
     g_autoptr(Filter) cut_finder =
-        filter ? cut_finder_new(reader->orientation, self->scenes, error) : NULL;
+        filter ? filter_new(NULL, reader->orientation, self->scenes, error) : NULL;
     Progress progress = progress_start(path);
 
     while (cut_finder) {
