@@ -157,6 +157,27 @@ static void test_saved_grade_gives_the_same_frame(const void *element)
     }
 }
 
+/* The element starts with no model, and loads one only now. */
+static void test_model_takes_over_from_a_grade_file(void)
+{
+    const GstVideoInfo info = video_info("RGBA", 96, 64, NULL);
+    RegradeConfig config = REGRADE_CONFIG_DEFAULT;
+    g_autofree char *path = temporary_file("identity.json", "{\"regrade-grade\": 1}", -1);
+    g_autofree char *description = g_strconcat("cairunfilter name=filter grade-file=", path, NULL);
+    g_autoptr(GstHarness) harness = harness_new(description, &info);
+    g_autoptr(GstBuffer) in = dim_buffer(&info, 1), fixed = process(harness, in, 0);
+
+    config.grade_file = path;
+    g_assert_false(regrade_config_needs_model(&config));
+    g_assert_cmpint(buffer_distance(fixed, in, &info), ==, 0);
+    g_object_set(harness_filter(harness), "grade-file", NULL, "look", "sutro", NULL);
+    g_autoptr(GstBuffer) found = process(harness, in, 1),
+                         expected = process_once("cairunfilter look=sutro", &info, in);
+    g_assert_cmpint(buffer_distance(found, expected, &info), ==, 0);
+    g_assert_cmpint(buffer_distance(found, in, &info), >, 10);
+    g_assert_null(harness_pop_text(harness, GST_MESSAGE_WARNING));
+}
+
 static void test_typed_grade(void)
 {
     static const char typed[] = "\xef\xbb\xbf\r\n{\"regrade-grade\": 1,\r\n \"Matrix\": "
@@ -200,5 +221,7 @@ int main(int argc, char **argv)
     add_for_both("/files/saved-grade-gives-the-same-frame", test_saved_grade_gives_the_same_frame);
     g_test_add_func("/files/typed-grade", test_typed_grade);
     g_test_add_func("/files/bad-grades", test_bad_grades);
+    g_test_add_func("/files/model-takes-over-from-a-grade-file",
+                    test_model_takes_over_from_a_grade_file);
     return harness_run();
 }
