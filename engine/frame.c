@@ -1,6 +1,6 @@
 #include "frame.h"
 
-#include "kernels/view.h"
+#include "kernels/scene/view.h"
 
 #define SAME_NUMBER(name, ...) G_STATIC_ASSERT((int)REGRADE_FORMAT_##name == RG_LAYOUT_##name);
 RG_LAYOUTS(SAME_NUMBER)
@@ -54,7 +54,7 @@ gboolean rg_frame_from(RgFrame *to, const RegradeFrame *frame, const RegradeFram
 
     const RgLayout *layout = &rg_layouts[frame->format];
     *to = (RgFrame){(RgLayoutName)frame->format, frame->width, frame->height, coding_of(frame)};
-    for (int plane = 0; plane < 3 && layout->site_bytes[plane]; plane++) {
+    for (int plane = 0; plane < 3 && layout->block_bytes[plane]; plane++) {
         const int word = rg_word_bytes(layout, plane);
         const gsize alignment = frame->memory == REGRADE_MEMORY_CUDA && word != 3 ? (gsize)word : 1;
 

@@ -1,7 +1,7 @@
 /* From the caller's description of a frame to the kernels'. */
 #pragma once
 
-#include "kernels/layout.h"
+#include "kernels/pixel/layout.h"
 #include "regrade.h"
 
 /* Where a frame's pixels are. */

@@ -9,9 +9,9 @@ models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
 # What the library, the trainer and the tests have in common.
 core_deps = [glib, json, kernels, dependency('dl')]
 core_library = static_library('core',
-  'backend.c', 'error.c', 'frame.c', 'grade.c', 'grade_file.c', 'input.c', 'module.c', 'schedule.c', 'settings.c', 'stream.c',
-  'predictor.c',
+  'backend.c', 'error.c', 'frame.c', 'input.c', 'module.c', 'predictor.c', 'schedule.c', 'settings.c', 'stream.c',
   'cpu/analyser.c', 'cpu/executor.c', 'cpu/renderer.c', 'cpu/workers.c',
+  'grade/file.c', 'grade/grade.c',
   'graph/graph.c', 'graph/layers.c', 'graph/plan.c',
   'model/architecture.c', 'model/cache.c', 'model/design.c', 'model/file.c', 'model/look_names.c', 'model/model.c',
   'model/safetensors.c', models_stamp,

@@ -96,8 +96,7 @@ typedef enum {
 
 typedef enum {
     REGRADE_MEMORY_HOST,
-    REGRADE_MEMORY_CUDA, /* device pointers of the stream's context, aligned to 4 like the strides
-                          */
+    REGRADE_MEMORY_CUDA, /* device pointers of the stream's context; aligned to 4, strides too */
 } RegradeMemory;
 
 #define REGRADE_MAX_SIDE 16384

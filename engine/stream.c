@@ -1,6 +1,6 @@
 /* The way of a frame: choose a back end, analyse, render. */
 #include "backend.h"
-#include "grade.h"
+#include "engine/grade/grade.h"
 #include "schedule.h"
 
 #include <sched.h>

@@ -2,7 +2,7 @@
 #include "launch.h"
 
 #define TEAM_SIZE RG_ANALYSIS_THREADS
-#include "colour.h"
+#include "pixel/colour.h"
 #include "steps.h"
 
 static_assert(RG_CELL_ROWS * RG_CELL_COLUMNS == WARP_SIZE, "a lane takes one sample of a cell");

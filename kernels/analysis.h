@@ -1,10 +1,10 @@
 /* What passes between the engine and the analysis of a stream, wherever that runs. */
 #pragma once
 
-#include "evidence.h"
-#include "heads.h"
+#include "heads/evidence.h"
+#include "heads/heads.h"
 #include "layers/op.h"
-#include "smoother.h"
+#include "scene/smoother.h"
 
 typedef struct {
     bool predicts; /* this frame gets a prediction */
@@ -21,10 +21,9 @@ typedef struct {
     RgEvidence evidence;
 } RgFilterState;
 
-/* All that a stream remembers. */
+/* All that a stream remembers. A first frame clears all but its own thumbnails. */
 typedef struct {
-    RgThumbnails
-        thumbnails; /* of the present frame; all that follows is forgotten on a first one */
+    RgThumbnails thumbnails;
     RgScene scene;
     RgNamedFilters named;
     RgFilterState state;

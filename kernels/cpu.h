@@ -2,13 +2,13 @@
  */
 #pragma once
 
-#include "bars.h"
-#include "job.h"
 #include "layers/cpu.h"
+#include "pixel/job.h"
+#include "scene/bars.h"
 
 typedef struct {
     const char *name;
-    /* Renders the rows of sites from `first` up to `end`. */
+    /* Renders the rows of blocks from `first` up to `end`. */
     void (*render[RG_LAYOUT_COUNT])(const RgRenderJob *job, int first, int end);
     const RgLayerKernels *layers;
 } RgKernels;

@@ -1,6 +1,6 @@
 /* Built once per instruction set, with RG_TARGET as its name. */
 #include "cpu.h"
-#include "render.h"
+#include "pixel/render.h"
 
 #define RENDER_FUNCTION(name, ...)                                                                 \
     static void render_##name(const RgRenderJob *job, int first, int end)                          \

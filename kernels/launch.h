@@ -6,5 +6,5 @@ enum {
     RG_RENDER_THREADS = 256,              /* at most */
     RG_ANALYSIS_THREADS = 512,
     RG_FEATURE_BLOCKS = 32,
-    RG_CHAIN_THREADS = 512, /* at most; every warp pays for finding its place */
+    RG_CHAIN_THREADS = 512, /* at most; each warp repeats the index arithmetic */
 };

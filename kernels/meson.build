@@ -1,9 +1,9 @@
 orc = dependency('orc-0.4', include_type: 'system')
 orcc = find_program('orcc')
 orc_sources = [
-  custom_target(input: 'sums.orc', output: 'sums.h',
+  custom_target(input: 'scene/sums.orc', output: 'sums.h',
     command: [orcc, '--header', '--internal', '-o', '@OUTPUT@', '@INPUT@']),
-  custom_target(input: 'sums.orc', output: 'sums.c',
+  custom_target(input: 'scene/sums.orc', output: 'sums.c',
     command: [orcc, '--implementation', '--lazy-init', '-o', '@OUTPUT@', '@INPUT@']),
 ]
 kernel_parts = [static_library('sums', orc_sources, dependencies: orc, c_args: '-w', pic: true)]
@@ -23,7 +23,7 @@ endforeach
 
 kernels = declare_dependency(
   link_with: [
-    static_library('kernels', 'cpu.c', 'layout.c', 'thumbnail.c', 'analysis.c', orc_sources[0],
+    static_library('kernels', 'cpu.c', 'pixel/layout.c', 'scene/thumbnail.c', 'analysis.c', orc_sources[0],
       c_args: reassociate, pic: true),
   ] + kernel_parts,
   dependencies: [orc, math],
@@ -48,17 +48,15 @@ if have_cuda
   nvcc_command = [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
     get_option('werror') ? ['-Werror=all-warnings'] : [], '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
   cuda_sources = {
-    'render': ['render.cu'], 'analysis': ['analysis.cu'], 'chain': ['layers/chain.cu'], 'backward': ['layers/backward.cu'],
+    'render': ['pixel/render.cu'], 'analysis': ['analysis.cu'], 'chain': ['layers/chain.cu'], 'backward': ['layers/backward.cu'],
     'forward-fp32': ['layers/forward.cu'], 'forward-fp16': ['layers/forward.cu', '-DRG_HALF'],
   }
   fatbins = {}
+  fatbin_list = []
   foreach name, source : cuda_sources
     fatbins += {name: custom_target(input: source[0], output: name + '.fatbin', depfile: name + '.d',
       command: [nvcc_command, source.get(1, [])])}
-  endforeach
-  fatbin_list = []
-  foreach name, fatbin : fatbins
-    fatbin_list += fatbin
+    fatbin_list += fatbins[name]
   endforeach
   fatbin_folder = '-DRG_FATBINS="@0@"'.format(meson.current_build_dir())
 endif

@@ -5,7 +5,7 @@
 #pragma once
 
 #include "analysis.h"
-#include "predict.h"
+#include "heads/predict.h"
 
 /* Copies `size` bytes, or with no source clears them. */
 RG_INLINE void team_copy(void *to, const void *from, size_t size)

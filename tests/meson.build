@@ -35,27 +35,28 @@ add_test_setup('leaks', env: {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7
 # Suites: `portable` also runs on an emulated CPU without AVX, and `threads` under ThreadSanitizer;
 # `programs` drives whole programs from a script; `kernels` has no GStreamer in it.
 programs = {}
-foreach name, test : {
-  'compatibility': {'suite': 'kernels', 'uses': [runs_trainer, dependency('gio-2.0', include_type: 'system')]},
-  'cuda': {'uses': dependency('gstreamer-app-1.0', include_type: 'system')},
-  'files': {'suite': 'portable'},
-  'fit': {'suite': 'kernels', 'uses': train},
-  'formats': {'suite': 'portable'},
-  'golden': {'suite': 'kernels'},
-  'gradients': {'suite': ['portable', 'kernels'], 'uses': slopes},
-  'host': {'suite': 'kernels'},
-  'live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},
-  'matrix': {'suite': ['portable', 'kernels']},
-  'papers': {},
-  'papers-cuda': {},
-  'picture-gradients': {'suite': 'kernels', 'uses': slopes},
-  'render': {'suite': ['portable', 'kernels']},
-  'steady': {'suite': 'kernels'},
-  'stress': {'suite': 'threads'},
-  'trainer': {'uses': runs_trainer},
-  'trainer-pairs': {'uses': runs_trainer},
+foreach path, test : {
+  'engine/compatibility': {'suite': 'kernels', 'uses': [runs_trainer, dependency('gio-2.0', include_type: 'system')]},
+  'engine/fit': {'suite': 'kernels', 'uses': train},
+  'engine/golden': {'suite': 'kernels'},
+  'engine/host': {'suite': 'kernels'},
+  'engine/papers': {},
+  'engine/papers-cuda': {},
+  'engine/steady': {'suite': 'kernels'},
+  'gst/cuda': {'uses': dependency('gstreamer-app-1.0', include_type: 'system')},
+  'gst/files': {'suite': 'portable'},
+  'gst/formats': {'suite': 'portable'},
+  'gst/live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},
+  'gst/stress': {'suite': 'threads'},
+  'kernels/matrix': {'suite': ['portable', 'kernels']},
+  'kernels/render': {'suite': ['portable', 'kernels']},
+  'train/gradients': {'suite': ['portable', 'kernels'], 'uses': slopes},
+  'train/picture-gradients': {'suite': 'kernels', 'uses': slopes},
+  'train/trainer': {'uses': runs_trainer},
+  'train/trainer-pairs': {'uses': runs_trainer},
 }
-  program = executable('test-' + name, 'test_@0@.c'.format(name.underscorify()), c_args: test_args,
+  name = fs.name(path)
+  program = executable('test-' + name, fs.parent(path) / 'test_@0@.c'.format(name.underscorify()), c_args: test_args,
     dependencies: [support, test.get('uses', [])])
   programs += {name: program}
   test(name, program, suite: test.get('suite', []), protocol: 'tap', env: test_env, timeout: 600,

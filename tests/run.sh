@@ -28,15 +28,19 @@ skip() {
 }
 
 on_other_cpus() {
-  local status=0
+  local status=0 template
   [[ $(uname -m) == x86_64 ]] || { skip 'other CPUs are emulated only on x86-64' && return; }
   need qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
   suite build --wrapper 'qemu-x86_64 -cpu Nehalem' --suite portable --timeout-multiplier 4
 
   mkdir -p build-arm
-  aarch64-linux-gnu-gcc -O2 -Wall -Werror -c -DRG_TARGET=baseline -DRG_LANES_BASELINE kernels/cpu_tmpl.c -o build-arm/baseline.o
-  aarch64-linux-gnu-gcc -O2 -Wall -Werror -static -I. -DRG_TARGET=scalar kernels/{cpu_tmpl,cpu,layout}.c \
-    tests/test_render.c tests/support/reference.c build-arm/baseline.o -lm -o build-arm/test-render
+  for template in cpu_tmpl layers/cpu_tmpl; do
+    aarch64-linux-gnu-gcc -O2 -Wall -Werror -Wno-psabi -c -DRG_TARGET=baseline -DRG_LANES_BASELINE \
+      "kernels/$template.c" -o "build-arm/${template/\//-}.o"
+  done
+  aarch64-linux-gnu-gcc -O2 -Wall -Werror -Wno-psabi -static -I. -DRG_TARGET=scalar \
+    kernels/{cpu_tmpl,layers/cpu_tmpl,cpu,pixel/layout}.c tests/kernels/test_render.c tests/support/reference.c \
+    build-arm/*cpu_tmpl.o -lm -o build-arm/test-render
   qemu-aarch64 build-arm/test-render | tee build-arm/log || status=$?
   count build-arm/log $status
 }

@@ -54,14 +54,14 @@ static void forward(const CpuExecutor *self, int thread, int first, int end)
 
 static void unpack(const CpuExecutor *self, G_GNUC_UNUSED int thread, int first, int end)
 {
-    for (int site = first; site < end; site++)
-        rg_unpack_site(&self->job, &self->base.memory, site);
+    for (int block = first; block < end; block++)
+        rg_unpack_block(&self->job, &self->base.memory, block);
 }
 
 static void pack(const CpuExecutor *self, G_GNUC_UNUSED int thread, int first, int end)
 {
-    for (int site = first; site < end; site++)
-        rg_pack_site(&self->job, &self->base.memory, site);
+    for (int block = first; block < end; block++)
+        rg_pack_block(&self->job, &self->base.memory, block);
 }
 
 static void use_threads(CpuExecutor *self, int threads)
@@ -108,9 +108,9 @@ static gboolean render(RgExecutor *base, const RgRenderJob *job, G_GNUC_UNUSED R
 
     use_threads(self, threads);
     self->job = rg_frame_job(self->base.graph, job);
-    share_out(self, unpack, rg_site_count(&job->in));
+    share_out(self, unpack, rg_block_count(&job->in));
     run_graph(self);
-    share_out(self, pack, rg_site_count(&job->in));
+    share_out(self, pack, rg_block_count(&job->in));
     return TRUE;
 }
 

@@ -3,7 +3,7 @@
 #include "kernels/cpu.h"
 #include "workers.h"
 
-enum { SLICE_SITE_ROWS = 32 };
+enum { SLICE_BLOCK_ROWS = 32 };
 
 typedef struct {
     RgRenderer base;
@@ -25,8 +25,8 @@ static void render_slice(void *data, int slice)
     const RgRenderJob *job = self->job;
 
     self->kernels->render[job->in.layout](
-        job, slice * SLICE_SITE_ROWS,
-        MIN((slice + 1) * SLICE_SITE_ROWS, rg_site_row_count(&job->in)));
+        job, slice * SLICE_BLOCK_ROWS,
+        MIN((slice + 1) * SLICE_BLOCK_ROWS, rg_block_row_count(&job->in)));
 }
 
 static gboolean render(RgRenderer *base, RgRenderJob *job, G_GNUC_UNUSED RgWhere where, int threads,
@@ -40,7 +40,7 @@ static gboolean render(RgRenderer *base, RgRenderJob *job, G_GNUC_UNUSED RgWhere
     }
     self->job = job;
     rg_workers_run(self->workers,
-                   (rg_site_row_count(&job->in) + SLICE_SITE_ROWS - 1) / SLICE_SITE_ROWS,
+                   (rg_block_row_count(&job->in) + SLICE_BLOCK_ROWS - 1) / SLICE_BLOCK_ROWS,
                    render_slice, self);
     return TRUE;
 }

@@ -1,5 +1,4 @@
-/* The analysis on the GPU. Its state stays there, and only an RgStatus comes back for each frame.
- */
+/* The analysis on the GPU. Its state stays there: only an RgStatus comes back for each frame. */
 #include "chains.h"
 #include "kernels/cpu.h"
 #include "kernels/launch.h"

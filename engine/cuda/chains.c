@@ -3,11 +3,11 @@
 #include "kernels/launch.h"
 
 enum {
-    PART_WEIGHTS = 1 << 13, /* about what a block reads in the time that a launch takes */
+    PART_WEIGHTS = 1 << 13, /* about what a thread block reads in the time that a launch takes */
     SPLIT_WEIGHTS = 3 * PART_WEIGHTS,
 };
 
-/* One block would be slow to read a large layer's weights, while other multiprocessors sat idle. */
+/* A large layer is split among thread blocks, as one would be slow to read all its weights. */
 static int parts_of(const RgOp *op, int multiprocessors)
 {
     const int weights = op->kind == RG_OP_CONV ? rg_patch_size(op) * op->out.channels : 0;

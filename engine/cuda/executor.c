@@ -38,11 +38,11 @@ static gboolean enqueue_frame(void *data, RgRenderJob *job, G_GNUC_UNUSED int fi
 {
     RgCudaNetwork *network = data;
     RgFrameJob own = rg_frame_job(network->graph, job);
-    int sites = rg_site_count(&job->in);
+    int blocks = rg_block_count(&job->in);
 
-    return RG_LAUNCH_TEAMS(network->unpack, sites, 1, stream, &own, &network->memory, &sites) &&
+    return RG_LAUNCH_TEAMS(network->unpack, blocks, 1, stream, &own, &network->memory, &blocks) &&
            rg_cuda_network_forward(network, stream, error) &&
-           RG_LAUNCH_TEAMS(network->pack, sites, 1, stream, &own, &network->memory, &sites);
+           RG_LAUNCH_TEAMS(network->pack, blocks, 1, stream, &own, &network->memory, &blocks);
 }
 
 static gboolean render(RgExecutor *base, const RgRenderJob *job, RgWhere where,

@@ -72,7 +72,7 @@ static gboolean place(RgQueue *queue, const RgFrame *frame, RgPlanes *planes, GE
 
 typedef struct {
     const RgFrame *frame;
-    int first, end; /* rows of sites */
+    int first, end; /* rows of blocks */
     CUstream stream;
 } Band;
 
@@ -82,9 +82,9 @@ static gboolean copy_band(const Band *band, const RgPlanes *to, const RgPlanes *
 {
     const RgLayout *layout = &rg_layouts[band->frame->layout];
 
-    for (int plane = 0; plane < 3 && layout->site_bytes[plane]; plane++) {
-        const int top = band->first * rg_site_rows(layout, plane);
-        const int bottom = MIN(band->end * rg_site_rows(layout, plane),
+    for (int plane = 0; plane < 3 && layout->block_bytes[plane]; plane++) {
+        const int top = band->first * rg_block_rows(layout, plane);
+        const int bottom = MIN(band->end * rg_block_rows(layout, plane),
                                rg_plane_rows(layout, plane, band->frame->height));
         /* The driver takes no negative pitch, so rows that are stored upside down go one by one. */
         const int run = to->stride[plane] < 0 || from->stride[plane] < 0 ? 1 : bottom - top;
@@ -110,7 +110,7 @@ static gboolean copy_band(const Band *band, const RgPlanes *to, const RgPlanes *
 static gboolean render_from_host(RgQueue *queue, const RgRenderJob *job, int bands,
                                  RgEnqueueRows *enqueue, void *data, GError **error)
 {
-    const int rows = rg_site_row_count(&job->in);
+    const int rows = rg_block_row_count(&job->in);
     RgRenderJob staged = *job;
 
     if (!place(queue, &job->in, &staged.out, error))
@@ -144,7 +144,7 @@ gboolean rg_queue_render(RgQueue *queue, RgRenderJob job, RgWhere where, int ban
         return FALSE;
     if (!where.on_device)
         return render_from_host(queue, &job, bands, enqueue, data, error);
-    return enqueue(data, &job, 0, rg_site_row_count(&job.in), stream, error) &&
+    return enqueue(data, &job, 0, rg_block_row_count(&job.in), stream, error) &&
            (where.cuda_stream ? CU(cuEventRecord, queue->done, stream)
                               : CU(cuStreamSynchronize, stream));
 }

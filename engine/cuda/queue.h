@@ -4,13 +4,13 @@
 
 #include "driver.h"
 #include "engine/frame.h"
-#include "kernels/job.h"
+#include "kernels/pixel/job.h"
 
 enum { RG_MOST_BANDS = 4 };
 
 typedef struct {
     RgContext context;
-    CUstream own[RG_MOST_BANDS]; /* the first serves all but further bands */
+    CUstream own[RG_MOST_BANDS]; /* one for each band; all other work uses the first */
     CUevent done;                /* the end of work that was left running on a caller's stream */
     uint8_t *staging;
     gsize staging_size;
@@ -31,7 +31,7 @@ CUstream rg_queue_begin(RgQueue *queue, RgWhere where, GError **error);
 /* Copies in either direction, after any work left running, and waits for that. */
 gboolean rg_queue_copy(RgQueue *queue, void *to, const void *from, gsize size, GError **error);
 
-/* Queues the rows of sites from `first` up to `end` of a job whose frames are on the device. */
+/* Queues the rows of blocks from `first` up to `end` of a job whose frames are on the device. */
 typedef gboolean RgEnqueueRows(void *data, RgRenderJob *job, int first, int end, CUstream stream,
                                GError **error);
 

@@ -4,7 +4,7 @@
  * trainer needs its exact derivative, and the fit treats it as a clamp. */
 #pragma once
 
-#include "kernels/trace.h"
+#include "kernels/pixel/trace.h"
 
 static inline void rg_curve_backward(float curve_grad[RG_KNOTS], RgPlace place, float g)
 {

@@ -7,8 +7,8 @@
 #include "derivative.h"
 #include "kernels/cpu.h"
 #include "kernels/layers/vector.h"
-#include "kernels/per_target.h"
-#include "kernels/thumbnail.h"
+#include "kernels/scene/thumbnail.h"
+#include "kernels/simd/per_target.h"
 
 enum {
     STEPS = 6,

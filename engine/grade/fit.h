@@ -1,7 +1,7 @@
 /* Finds the grade that does to a thumbnail what a network did. */
 #pragma once
 
-#include "kernels/grade.h"
+#include "kernels/pixel/grade.h"
 
 #include <glib.h>
 

@@ -1,6 +1,6 @@
 #include "layers.h"
 
-#include "kernels/view.h"
+#include "kernels/scene/view.h"
 
 const char *rg_format_name(char *name, const char *format, ...)
 {

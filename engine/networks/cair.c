@@ -1,5 +1,5 @@
 /* CAIR (Yeo et al., ECCV Workshops 2022), as its authors released it. */
-#include "kernels/view.h"
+#include "kernels/scene/view.h"
 #include "networks.h"
 
 enum { WIDTH = 32, LEVELS = 4, MIDDLE_BLOCKS = 12, DECODER_BLOCKS = 2, ORIENTATIONS = 8 };

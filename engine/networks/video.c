@@ -1,7 +1,7 @@
 /* The video networks: small relatives of DeepLPF and CAIR that predict a grade from a thumbnail. */
-#include "kernels/cair.h"
-#include "kernels/lpf.h"
-#include "kernels/thumbnail.h"
+#include "kernels/heads/cair.h"
+#include "kernels/heads/lpf.h"
+#include "kernels/scene/thumbnail.h"
 #include "networks.h"
 
 G_STATIC_ASSERT((int)RG_FEATURES == (int)RG_VECTOR);

@@ -1,6 +1,6 @@
 /* The backward pass on the CPU. Only the trainer links this. */
 #include "backward.h"
-#include "../per_target.h"
+#include "../simd/per_target.h"
 #include "cpu.h"
 
 #define BACKWARD_CASE(kind, forward, backward)                                                     \

@@ -2,8 +2,8 @@
  * networks use, and they work for vectors of any width. */
 #pragma once
 
-#include "../cube.h"
-#include "../thumbnail.h"
+#include "../pixel/cube.h"
+#include "../scene/thumbnail.h"
 #include "vector.h"
 
 RG_INLINE float activate(RgActivation activation, float value)

@@ -14,17 +14,17 @@
 RG_OPS(FORWARD_KERNEL)
 
 extern "C" __global__ void unpack(const __grid_constant__ RgFrameJob job,
-                                  const __grid_constant__ RgMemory memory, int sites)
+                                  const __grid_constant__ RgMemory memory, int blocks)
 {
-    if (own_task() < sites)
-        rg_unpack_site(&job, &memory, own_task());
+    if (own_task() < blocks)
+        rg_unpack_block(&job, &memory, own_task());
 }
 
 extern "C" __global__ void pack(const __grid_constant__ RgFrameJob job,
-                                const __grid_constant__ RgMemory memory, int sites)
+                                const __grid_constant__ RgMemory memory, int blocks)
 {
-    if (own_task() < sites)
-        rg_pack_site(&job, &memory, own_task());
+    if (own_task() < blocks)
+        rg_pack_block(&job, &memory, own_task());
 }
 
 /* Gives cuDNN the weights in the tensors' own type. */

@@ -2,8 +2,8 @@
  * ../render.h, the change is added to the samples as they came, so no change is exact. */
 #pragma once
 
-#include "../colour.h"
-#include "../job.h"
+#include "../pixel/colour.h"
+#include "../pixel/job.h"
 #include "vector.h"
 
 typedef struct {
@@ -13,20 +13,20 @@ typedef struct {
     RgTensor input, output;
 } RgFrameJob;
 
-RG_INLINE int rg_sites_across(const RgFrame *frame)
+RG_INLINE int rg_blocks_across(const RgFrame *frame)
 {
     return (frame->width + 1) / 2;
 }
 
-RG_INLINE int rg_site_count(const RgFrame *frame)
+RG_INLINE int rg_block_count(const RgFrame *frame)
 {
-    return rg_sites_across(frame) * rg_site_row_count(frame);
+    return rg_blocks_across(frame) * rg_block_row_count(frame);
 }
 
 RG_INLINE uint8_t *sample_at(const RgLayout *layout, const RgPlanes *planes, int c, int y, int x)
 {
     const int plane = layout->component[c].plane;
-    return planes->data[plane] + y * rg_site_rows(layout, plane) / 2 * planes->stride[plane] +
+    return planes->data[plane] + y * rg_block_rows(layout, plane) / 2 * planes->stride[plane] +
            rg_sample_offset(layout, c, x);
 }
 
@@ -48,13 +48,13 @@ RG_INLINE void frame_colour(const RgFrameJob *self, int y, int x, float rgb[3])
     rg_decode(layout->model, &self->conversion, samples, rgb);
 }
 
-RG_INLINE void rg_unpack_site(const RgFrameJob *self, const RgMemory *memory, int site)
+RG_INLINE void rg_unpack_block(const RgFrameJob *self, const RgMemory *memory, int block)
 {
     const RgFrame *frame = &self->job.in;
 
     UNROLLED_FOR (corner, 4) {
-        const int y = site / rg_sites_across(frame) * 2 + corner / 2;
-        const int x = site % rg_sites_across(frame) * 2 + corner % 2;
+        const int y = block / rg_blocks_across(frame) * 2 + corner / 2;
+        const int x = block % rg_blocks_across(frame) * 2 + corner % 2;
         float rgb[3];
         if (y >= frame->height || x >= frame->width)
             continue;
@@ -65,7 +65,7 @@ RG_INLINE void rg_unpack_site(const RgFrameJob *self, const RgMemory *memory, in
 }
 
 /* Alpha too. */
-RG_INLINE void copy_site(const RgFrameJob *self, int top, int left)
+RG_INLINE void copy_block(const RgFrameJob *self, int top, int left)
 {
     const RgLayout *layout = &self->layout;
     const RgPlanes *from = &self->job.in.planes, *to = &self->job.out;
@@ -116,11 +116,11 @@ RG_INLINE void pixel_change(const RgFrameJob *self, const RgMemory *memory, int 
                        : 0;
 }
 
-RG_INLINE void rg_pack_site(const RgFrameJob *self, const RgMemory *memory, int site)
+RG_INLINE void rg_pack_block(const RgFrameJob *self, const RgMemory *memory, int block)
 {
     const RgLayout *layout = &self->layout;
     const RgFrame *frame = &self->job.in;
-    const int top = site / rg_sites_across(frame) * 2, left = site % rg_sites_across(frame) * 2;
+    const int top = block / rg_blocks_across(frame) * 2, left = block % rg_blocks_across(frame) * 2;
     const int sharing = rg_chroma_sharing(layout);
     float moved[4][3], sum[3] = {0, 0, 0};
 
@@ -128,7 +128,7 @@ RG_INLINE void rg_pack_site(const RgFrameJob *self, const RgMemory *memory, int 
     UNROLLED_FOR (corner, 4)
         pixel_change(self, memory, rg_min_int(top + corner / 2, frame->height - 1),
                      rg_min_int(left + corner % 2, frame->width - 1), moved[corner]);
-    copy_site(self, top, left);
+    copy_block(self, top, left);
     UNROLLED_FOR (corner, 4) {
         const int y = top + corner / 2, x = left + corner % 2;
         const int first = corner + 1 - sharing, row = top + first / 2, column = left + first % 2;

@@ -5,7 +5,7 @@
  * for and is enough to hide the latency of a fused multiply-add. */
 #pragma once
 
-#include "../lanes.h"
+#include "../simd/lanes.h"
 #include "cpu.h"
 
 enum {

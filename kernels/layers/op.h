@@ -1,7 +1,7 @@
 /* The operations that networks are made of, as plain data. Tensors are NHWC. */
 #pragma once
 
-#include "../team.h"
+#include "../simd/team.h"
 
 /* How tensors are stored. Arithmetic is in floats either way. */
 #ifdef RG_HALF

@@ -1,7 +1,7 @@
 /* The operations that move pixels about: which inputs make an output, and with what weights. */
 #pragma once
 
-#include "../view.h"
+#include "../scene/view.h"
 #include "vector.h"
 
 enum {

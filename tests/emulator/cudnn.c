@@ -1,7 +1,7 @@
 /* Stands in for libcudnn.so.9: the three passes of a convolution of NHWC tensors, as plain loops.
  */
 #include "driver.h"
-#include "kernels/per_target.h"
+#include "kernels/simd/per_target.h"
 #include "shadow.h"
 
 #include <cudnn.h>

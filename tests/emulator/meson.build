@@ -18,8 +18,8 @@ if have_cudnn
                         'link_args': [stand_in['link_args'], '-Wl,--default-symver']})
 endif
 
-planted_fatbin = custom_target(input: 'planted.cu', output: 'planted.fatbin', depfile: 'planted.d', command: nvcc_command)
-foreach name, source : cuda_sources + {'planted': ['../tests/emulator/planted.cu']}
+planted_fatbin = custom_target(input: 'tests/planted.cu', output: 'planted.fatbin', depfile: 'planted.d', command: nvcc_command)
+foreach name, source : cuda_sources + {'planted': ['../tests/emulator/tests/planted.cu']}
   path = meson.project_source_root() / 'kernels' / source[0]
   fatbin = fatbins.get(name, planted_fatbin)
   # With the fatbin as an input it is made again whenever a header changes.
@@ -50,7 +50,7 @@ emulated = {
 
 device = declare_dependency(dependencies: [support, cuda_headers],
   link_with: static_library('device', '../support/device.c', dependencies: [support, cuda_headers]))
-test('emulated-device', executable('test-device', '../test_device.c', dependencies: [device, cuda_driver]),
+test('emulated-device', executable('test-device', '../engine/test_device.c', dependencies: [device, cuda_driver]),
   kwargs: emulated)
 test('emulated-cuda', programs['cuda'], args: ['-r', '/cuda/system-memory'], kwargs: emulated)
 if have_cuda_memory
@@ -63,14 +63,14 @@ if have_cudnn
   endforeach
 endif
 if not is_disabler(cli)
-  test('emulated-programs', files('programs.sh'), args: cuda_example,
+  test('emulated-programs', files('tests/programs.sh'), args: cuda_example,
     kwargs: emulated + {'suite': ['emulated', 'programs']})
 endif
 
 # These set the emulator up or ask it, and so run nowhere else.
 planted_stamp = custom_target(output: 'planted-stamp.h', command: stamp_command, input: planted_fatbin)
 foreach name : ['checks', 'counts'] + (have_cuda_memory ? ['faults', 'reach'] : [])
-  program = executable('test-' + name, 'test_@0@.c'.format(name), planted_stamp,
+  program = executable('test-' + name, 'tests/test_@0@.c'.format(name), planted_stamp,
     c_args: ['-DPLANTED_FATBIN="@0@"'.format(planted_fatbin.full_path()), '-DOLDEST_GPU=' + gpus[0],
              '-DHAVE_CUDNN=@0@'.format(have_cudnn.to_int())],
     link_with: emulated_driver, dependencies: device)

@@ -1,4 +1,4 @@
-#include "engine/grade.h"
+#include "engine/grade/grade.h"
 
 int LLVMFuzzerTestOneInput(const uint8_t *data, size_t size);
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/regrade.h"
-#include "kernels/layout.h"
+#include "kernels/pixel/layout.h"
 #include "scene.h"
 
 #include <gst/check/gstharness.h>

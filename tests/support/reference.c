@@ -58,7 +58,7 @@ RgFrame random_frame(Dice *dice, RgLayoutName name, int width, int height, bool 
                       limited ? 224 * level : highest,
                       {(float)red, (float)(1 - red - blue), (float)blue}}};
 
-    for (int plane = 0; plane < 3 && layout->site_bytes[plane]; plane++) {
+    for (int plane = 0; plane < 3 && layout->block_bytes[plane]; plane++) {
         frame.planes.stride[plane] = rg_row_bytes(layout, plane, width) + 2 * (int)roll(dice, 0, 5);
         frame.planes.data[plane] = malloc(plane_size(&frame, plane));
         for (size_t i = 0; i < plane_size(&frame, plane); i++)
@@ -157,7 +157,7 @@ static void exact_move(const RgFrame *frame, const RgPlacedGrade *placed, double
     const RgColourModel model = rg_layouts[frame->layout].model;
     const RgCoding *coding = &frame->coding;
     const double kr = coding->luma[0], kg = coding->luma[1], kb = coding->luma[2];
-    const int site_x = x | 1, site_y = y | 1; /* the centre of its site */
+    const int block_x = x | 1, block_y = y | 1; /* the centre of its block */
     double in[3], out[3];
 
     for (int c = 0; c < 3; c++)
@@ -174,8 +174,8 @@ static void exact_move(const RgFrame *frame, const RgPlacedGrade *placed, double
     for (int c = 0; c < 3; c++)
         in[c] = clamp(in[c], 1);
     apply_grade(&placed->grade, strength,
-                0.5 + ((double)site_x / frame->width - 0.5) * placed->zoom[0],
-                0.5 + ((double)site_y / frame->height - 0.5) * placed->zoom[1], in, out);
+                0.5 + ((double)block_x / frame->width - 0.5) * placed->zoom[0],
+                0.5 + ((double)block_y / frame->height - 0.5) * placed->zoom[1], in, out);
 
     const double luma = kr * (out[0] - in[0]) + kg * (out[1] - in[1]) + kb * (out[2] - in[2]);
     for (int c = 0; c < 3; c++)

@@ -2,7 +2,7 @@
  * Plain C, so that it also runs where there is no GLib. */
 #pragma once
 
-#include "kernels/job.h"
+#include "kernels/pixel/job.h"
 
 /* The state of erand48(). */
 typedef struct {

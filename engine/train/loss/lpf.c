@@ -1,5 +1,5 @@
 /* lpf-video's loss, and the backward pass of kernels/lpf.h. */
-#include "kernels/lpf.h"
+#include "kernels/heads/lpf.h"
 #include "loss.h"
 
 #define PICTURE_WEIGHT 0.3f /* of the logarithm of the squared error */

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "engine/train/data/photos.h"
-#include "kernels/thumbnail.h"
+#include "kernels/scene/thumbnail.h"
 #include "random.h"
 
 /* R, G and B in [0, 1], and a lane to spare. */

@@ -1,6 +1,6 @@
 #include "crop.h"
 
-#include "kernels/view.h"
+#include "kernels/scene/view.h"
 
 #define GAMMA 2.2f
 

@@ -2,7 +2,7 @@
 #pragma once
 
 #include "canvas.h"
-#include "kernels/cube.h"
+#include "kernels/pixel/cube.h"
 
 typedef struct {
     int side;

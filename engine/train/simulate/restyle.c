@@ -1,5 +1,5 @@
 /* Examples for cair-video: footage of all kinds, with a known look, a made-up one, or none. */
-#include "kernels/cair.h"
+#include "kernels/heads/cair.h"
 #include "sample.h"
 
 #define CLEAN_SHARE 0.24f

@@ -14,7 +14,7 @@ void scene_at_night(Canvas *canvas, GRand *rng)
     for (int point = 0; point < CANVAS_POINTS; point++) {
         Colour colour = canvas->at[point];
         const float luma = colour_luma(colour);
-        colour *= ambient * luma + rg_band(luma, glow_from, glow_from + 0.15f);
+        colour *= ambient * luma + rg_smoothstep(luma, glow_from, glow_from + 0.15f);
         if (fabsf(canvas_y(point) - band) < depth && with_probability(rng, 4 * lights * luma))
             colour += log_uniform(rng, 0.05f, 1);
         canvas->at[point] = colour_clamp(colour * (Colour){tint[0], tint[1], tint[2]});
@@ -51,7 +51,7 @@ void scene_with_backdrop(Canvas *canvas, GRand *rng)
         const float far =
             x * x / (width * width) + y * y / (height * height) + 0.8f * (luma - 0.5f);
         const Colour backdrop = (Colour){tint[0], tint[1], tint[2]} * level * shade;
-        canvas->at[point] = colour_clamp(own + (backdrop - own) * rg_band(far, 0.95f, 1.05f));
+        canvas->at[point] = colour_clamp(own + (backdrop - own) * rg_smoothstep(far, 0.95f, 1.05f));
     }
 }
 
@@ -70,7 +70,7 @@ void scene_under_sky(Canvas *canvas, GRand *rng)
         const float y = canvas_y(point), line = horizon + tilt * (canvas_x(point) - 0.5f) +
                                                 ragged * (colour_luma(own) - 0.5f);
         const Colour sky = zenith + (low - zenith) * (haze * rg_min(y / horizon, 1));
-        canvas->at[point] = sky + (own - sky) * rg_band(y - line, -0.01f, 0.01f);
+        canvas->at[point] = sky + (own - sky) * rg_smoothstep(y - line, -0.01f, 0.01f);
     }
 }
 

@@ -79,7 +79,7 @@ static void light_from_behind(Canvas *canvas, GRand *rng)
     for (int point = 0; point < CANVAS_POINTS; point++) {
         const float x = (canvas_x(point) - centre_x) / width,
                     y = (canvas_y(point) - centre_y) / height;
-        const float outside = rg_band(x * x + y * y, 1 - soft, 1 + 1.5f * soft);
+        const float outside = rg_smoothstep(x * x + y * y, 1 - soft, 1 + 1.5f * soft);
         canvas->at[point] = colour_clamp(canvas->at[point] * rg_lerp(shade, glare, outside));
     }
 }
@@ -95,7 +95,7 @@ static void light_unevenly(Canvas *canvas, GRand *rng)
 
     for (int point = 0; point < CANVAS_POINTS; point++) {
         const float depth = (canvas_x(point) - 0.5f) * across + (canvas_y(point) - 0.5f) * down;
-        const float gain = rg_lerp(glare, shade, rg_band(depth - line, -soft, soft));
+        const float gain = rg_lerp(glare, shade, rg_smoothstep(depth - line, -soft, soft));
         canvas->at[point] = colour_clamp(canvas->at[point] * gain);
     }
 }
