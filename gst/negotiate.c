@@ -29,9 +29,9 @@ static gboolean takes_cuda_memory(GstBaseTransform *base)
     g_autoptr(RegradeModel) model = self->model ? regrade_model_ref(self->model) : NULL;
     GST_OBJECT_UNLOCK(base);
 
-    return backend != REGRADE_BACKEND_CPU && gst_regrade_cuda_is_usable() &&
-           regrade_cuda_can_run(model,
-                                device >= 0 ? device : gst_regrade_cuda_peer_device(base->sinkpad));
+    return backend != REGRADE_BACKEND_CPU && gst_regrade_cuda() &&
+           regrade_cuda_can_run(
+               model, device >= 0 ? device : gst_regrade_cuda()->peer_device(base->sinkpad));
 }
 
 GstCaps *gst_regrade_transform_caps(GstBaseTransform *base, G_GNUC_UNUSED GstPadDirection direction,
@@ -62,17 +62,17 @@ gboolean gst_regrade_use_context(GstRegradeFilter *self, GstRegradeContext *cont
 
     if (self->session.stream && context == self->context)
         return TRUE;
-    if (context && device >= 0 && gst_regrade_cuda_device(context) != device) {
+    if (context && device >= 0 && self->cuda->device(context) != device) {
         GST_ELEMENT_ERROR(self, RESOURCE, SETTINGS,
                           ("The frames are on CUDA device %d, but device is set to %d.",
-                           gst_regrade_cuda_device(context), device),
+                           self->cuda->device(context), device),
                           (NULL));
         return FALSE;
     }
     gst_regrade_drop_pool(self);
     /* The old context must outlive the stream that worked in it. */
-    const gboolean connected =
-        gst_regrade_session_connect(&self->session, gst_regrade_cuda_handle(context), &error);
+    const gboolean connected = gst_regrade_session_connect(
+        &self->session, context ? self->cuda->handle(context) : NULL, &error);
     gst_object_replace(&self->context, context);
     if (!connected)
         gst_regrade_post_error(GST_ELEMENT(self), error);
@@ -89,7 +89,8 @@ gboolean gst_regrade_set_caps(GstBaseTransform *base, GstCaps *in, G_GNUC_UNUSED
     gst_caps_replace(&self->caps, in);
     gst_regrade_drop_pool(self);
     self->description = gst_regrade_describe(&self->info);
-    self->cuda_memory = !is_system_memory(gst_caps_get_features(in, 0), NULL, NULL);
+    self->cuda =
+        is_system_memory(gst_caps_get_features(in, 0), NULL, NULL) ? NULL : gst_regrade_cuda();
     self->hdr = gst_regrade_is_hdr(&self->info);
     if (self->hdr && !was_hdr)
         GST_ELEMENT_WARNING(
@@ -127,9 +128,8 @@ static gboolean offer_video_meta(GstQuery *query)
 static gboolean offer_pinned_pool(GstRegradeFilter *self, GstQuery *query)
 {
     GstAllocator *allocator = host_allocator(self);
-    guint size = 0, least = 0;
-    g_autoptr(GstBufferPool) pool =
-        allocator ? gst_regrade_pool_new(allocator, self->caps, &size) : NULL;
+    guint least = 0;
+    g_autoptr(GstBufferPool) pool = allocator ? gst_regrade_pool_new(allocator, self->caps) : NULL;
 
     if (!pool)
         return FALSE;
@@ -140,7 +140,7 @@ static gboolean offer_pinned_pool(GstRegradeFilter *self, GstQuery *query)
     }
     while (gst_query_get_n_allocation_params(query))
         gst_query_remove_nth_allocation_param(query, 0);
-    gst_query_add_allocation_pool(query, pool, size, least, 0);
+    gst_query_add_allocation_pool(query, pool, (guint)self->info.size, least, 0);
     gst_query_add_allocation_param(query, allocator, NULL);
     return TRUE;
 }
@@ -156,7 +156,7 @@ gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED Gs
     gst_query_parse_allocation(query, &caps, NULL);
     if (!caps || !self->caps || !gst_caps_is_equal(caps, self->caps) || self->hdr)
         return answered;
-    if (self->cuda_memory)
+    if (self->cuda)
         return offer_video_meta(query);
 
     /* If CUDA cannot start, the first frame says so. */
@@ -168,11 +168,10 @@ gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED Gs
 GstBuffer *gst_regrade_output_buffer(GstRegradeFilter *self, GstBuffer *in)
 {
     GstBuffer *out = NULL;
-    guint size = 0;
 
     if (!self->pool) {
-        self->pool = self->context ? gst_regrade_cuda_pool_new(self->context, in, self->caps, &size)
-                                   : gst_regrade_pool_new(host_allocator(self), self->caps, &size);
+        self->pool = self->context ? self->cuda->pool_new(self->context, in, self->caps)
+                                   : gst_regrade_pool_new(host_allocator(self), self->caps);
         if (self->pool)
             gst_buffer_pool_set_active(self->pool, TRUE);
     }

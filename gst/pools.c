@@ -67,30 +67,23 @@ GstAllocator *gst_regrade_pinned_allocator_new(RegradePinner *pinner)
     return GST_ALLOCATOR(self);
 }
 
-GstBufferPool *gst_regrade_pool_new(GstAllocator *allocator, GstCaps *caps, guint *size)
+GstBufferPool *gst_regrade_pool_new(GstAllocator *allocator, GstCaps *caps)
 {
     GstBufferPool *pool = gst_video_buffer_pool_new();
     GstStructure *config = gst_buffer_pool_get_config(pool);
 
     gst_buffer_pool_config_set_allocator(config, allocator, &(GstAllocationParams){.align = 63});
-    return gst_regrade_pool_configure(pool, config, caps, size);
+    return gst_regrade_pool_configure(pool, config, caps);
 }
 
-GstBufferPool *gst_regrade_pool_configure(GstBufferPool *pool, GstStructure *config, GstCaps *caps,
-                                          guint *size)
+GstBufferPool *gst_regrade_pool_configure(GstBufferPool *pool, GstStructure *config, GstCaps *caps)
 {
     GstVideoInfo info;
 
     gst_video_info_from_caps(&info, caps);
     gst_buffer_pool_config_set_params(config, caps, (guint)info.size, 0, 0);
     gst_buffer_pool_config_add_option(config, GST_BUFFER_POOL_OPTION_VIDEO_META);
-    if (!gst_buffer_pool_set_config(pool, config)) {
-        gst_object_unref(pool);
-        return NULL;
-    }
-    /* A CUDA pool enlarges its buffers for the pitch. */
-    config = gst_buffer_pool_get_config(pool);
-    gst_buffer_pool_config_get_params(config, NULL, size, NULL, NULL);
-    gst_structure_free(config);
+    if (!gst_buffer_pool_set_config(pool, config))
+        gst_clear_object(&pool);
     return pool;
 }

@@ -48,7 +48,7 @@ static gboolean map(GstRegradeFilter *self, Mapped *mapped, GstBuffer *buffer, G
 {
     GstVideoFrame video;
 
-    flags |= GST_VIDEO_FRAME_MAP_FLAG_NO_REF | (self->context ? gst_regrade_cuda_map_flag() : 0);
+    flags |= GST_VIDEO_FRAME_MAP_FLAG_NO_REF | (self->context ? self->cuda->map_flag : 0);
     if (!gst_video_frame_map(&video, &self->info, buffer, flags)) {
         GST_ELEMENT_ERROR(self, STREAM, FORMAT,
                           ("Cannot map a buffer of %zu bytes as a %dx%d %s frame.",
@@ -70,7 +70,7 @@ static gboolean analyse(GstRegradeFilter *self, GstBuffer *buffer, RegradeReport
 
     if (!map(self, &in, buffer, GST_MAP_READ))
         return FALSE;
-    in.frame.cuda_stream = self->context ? gst_regrade_cuda_stream(buffer, buffer) : NULL;
+    in.frame.cuda_stream = self->context ? self->cuda->stream_for(buffer, buffer) : NULL;
     if (regrade_stream_analyse(self->session.stream, &in.frame, frame_time(self, buffer), report,
                                &error))
         return TRUE;
@@ -86,7 +86,7 @@ static gboolean render(GstRegradeFilter *self, GstBuffer *from, GstBuffer *to)
     if (!map(self, &in, from, from == to ? GST_MAP_READWRITE : GST_MAP_READ) ||
         (from != to && !map(self, &out, to, GST_MAP_WRITE)))
         return FALSE;
-    in.frame.cuda_stream = self->context ? gst_regrade_cuda_stream(from, to) : NULL;
+    in.frame.cuda_stream = self->context ? self->cuda->stream_for(from, to) : NULL;
     in.frame.interlaced &= from == to || out.frame.interlaced;
     if (regrade_stream_render(self->session.stream, &in.frame, from == to ? &in.frame : &out.frame,
                               &error))
@@ -132,8 +132,7 @@ GstFlowReturn gst_regrade_generate_output(GstBaseTransform *base, GstBuffer **ou
         return GST_FLOW_NOT_NEGOTIATED;
     if (buffer && !self->hdr &&
         !(GST_BUFFER_FLAG_IS_SET(buffer, GST_BUFFER_FLAG_GAP) && !gst_buffer_get_size(buffer))) {
-        if (!gst_regrade_use_context(self, self->cuda_memory ? gst_regrade_cuda_context_of(buffer)
-                                                             : NULL))
+        if (!gst_regrade_use_context(self, self->cuda ? self->cuda->context_of(buffer) : NULL))
             return GST_FLOW_ERROR;
         follow_properties(self, buffer);
         if (!analyse(self, buffer, &report) ||

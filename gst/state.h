@@ -20,7 +20,8 @@ typedef struct {
     GstCaps *caps;
     GstVideoInfo info;
     RegradeFrame description;
-    gboolean hdr, cuda_memory;
+    gboolean hdr;
+    const GstRegradeCuda *cuda; /* NULL unless the caps are of CUDA memory */
     RegradeOrientation orientation;
     GstClockTime next_time; /* for a buffer that has no timestamp */
     GstAllocator *pinned;

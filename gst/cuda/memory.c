@@ -20,22 +20,15 @@ void gst_buffer_pool_config_set_cuda_stream(GstStructure *config, GstCudaStream 
 #pragma weak gst_cuda_stream_get_handle
 #pragma weak gst_buffer_pool_config_set_cuda_stream
 
-static void *load(G_GNUC_UNUSED void *unused)
+static int device_of(GstRegradeContext *context)
 {
-    const gboolean usable = gst_cuda_load_library();
+    guint device = 0;
 
-    if (usable)
-        gst_cuda_memory_init_once();
-    return usable ? "usable" : NULL;
+    g_object_get(context, "cuda-device-id", &device, NULL);
+    return (int)device;
 }
 
-gboolean gst_regrade_cuda_is_usable(void)
-{
-    static GOnce once = G_ONCE_INIT;
-    return g_once(&once, load, NULL) != NULL;
-}
-
-int gst_regrade_cuda_peer_device(GstPad *pad)
+static int peer_device(GstPad *pad)
 {
     g_autoptr(GstQuery) query = gst_query_new_context(GST_CUDA_CONTEXT_TYPE);
     g_autoptr(GstObject) context = NULL;
@@ -46,7 +39,7 @@ int gst_regrade_cuda_peer_device(GstPad *pad)
     if (answer)
         gst_structure_get(gst_context_get_structure(answer), GST_CUDA_CONTEXT_TYPE,
                           GST_TYPE_CUDA_CONTEXT, &context, NULL);
-    return context ? gst_regrade_cuda_device(context) : -1;
+    return context ? device_of(context) : -1;
 }
 
 static GstCudaMemory *memory_of(GstBuffer *buffer)
@@ -60,42 +53,28 @@ static GstCudaStream *stream_of(GstBuffer *buffer)
     return gst_cuda_memory_get_stream ? gst_cuda_memory_get_stream(memory_of(buffer)) : NULL;
 }
 
-GstRegradeContext *gst_regrade_cuda_context_of(GstBuffer *buffer)
+static GstRegradeContext *context_of(GstBuffer *buffer)
 {
     const GstCudaMemory *memory = memory_of(buffer);
     return memory ? GST_OBJECT(memory->context) : NULL;
 }
 
-void *gst_regrade_cuda_handle(GstRegradeContext *context)
+static void *handle_of(GstRegradeContext *context)
 {
-    return context ? gst_cuda_context_get_handle(GST_CUDA_CONTEXT(context)) : NULL;
+    return gst_cuda_context_get_handle(GST_CUDA_CONTEXT(context));
 }
 
-int gst_regrade_cuda_device(GstRegradeContext *context)
-{
-    guint device = 0;
-
-    g_object_get(context, "cuda-device-id", &device, NULL);
-    return (int)device;
-}
-
-GstBufferPool *gst_regrade_cuda_pool_new(GstRegradeContext *context, GstBuffer *like, GstCaps *caps,
-                                         guint *size)
+static GstBufferPool *pool_new(GstRegradeContext *context, GstBuffer *like, GstCaps *caps)
 {
     GstBufferPool *pool = gst_cuda_buffer_pool_new(GST_CUDA_CONTEXT(context));
     GstStructure *config = gst_buffer_pool_get_config(pool);
 
     if (stream_of(like))
         gst_buffer_pool_config_set_cuda_stream(config, stream_of(like));
-    return gst_regrade_pool_configure(pool, config, caps, size);
+    return gst_regrade_pool_configure(pool, config, caps);
 }
 
-GstMapFlags gst_regrade_cuda_map_flag(void)
-{
-    return GST_MAP_CUDA;
-}
-
-void *gst_regrade_cuda_stream(GstBuffer *in, GstBuffer *out)
+static void *stream_for(GstBuffer *in, GstBuffer *out)
 {
     if (stream_of(in) && stream_of(in) == stream_of(out))
         return gst_cuda_stream_get_handle(stream_of(in));
@@ -105,4 +84,21 @@ void *gst_regrade_cuda_stream(GstBuffer *in, GstBuffer *out)
     if (stream_of(out))
         gst_cuda_memory_sync(memory_of(out));
     return NULL;
+}
+
+static void *load(G_GNUC_UNUSED void *unused)
+{
+    static GstRegradeCuda cuda = {GST_MAP_CUDA, peer_device, context_of, handle_of,
+                                  device_of,    pool_new,    stream_for};
+
+    if (!gst_cuda_load_library())
+        return NULL;
+    gst_cuda_memory_init_once();
+    return &cuda;
+}
+
+const GstRegradeCuda *gst_regrade_cuda(void)
+{
+    static GOnce once = G_ONCE_INIT;
+    return g_once(&once, load, NULL);
 }

@@ -1,4 +1,4 @@
-/* GStreamer's CUDA memory. A build without it has memory_none.c, where nothing is usable. */
+/* GStreamer's CUDA memory. */
 #pragma once
 
 #include <gst/gst.h>
@@ -6,23 +6,24 @@
 /* A GstCudaContext. */
 typedef GstObject GstRegradeContext;
 
-/* Whether GStreamer can reach the driver. Starts no GPU. */
-gboolean gst_regrade_cuda_is_usable(void);
+typedef struct {
+    GstMapFlags map_flag;
 
-/* The device of the CUDA context that the pad's peer, or an element beyond it, works in; or -1. */
-int gst_regrade_cuda_peer_device(GstPad *pad);
+    /* The device of the context that the pad's peer, or an element beyond it, works in; or -1. */
+    int (*peer_device)(GstPad *pad);
 
-/* The context that a buffer's memory belongs to, borrowed; NULL if that is not CUDA memory. */
-GstRegradeContext *gst_regrade_cuda_context_of(GstBuffer *buffer);
-void *gst_regrade_cuda_handle(GstRegradeContext *context);
-int gst_regrade_cuda_device(GstRegradeContext *context);
+    /* The context that a buffer's memory belongs to, borrowed; NULL if that is not CUDA memory. */
+    GstRegradeContext *(*context_of)(GstBuffer *buffer);
+    void *(*handle)(GstRegradeContext *context);
+    int (*device)(GstRegradeContext *context);
 
-/* As gst_regrade_pool_new(), for a pool whose memory shares the CUDA stream of `like`. */
-GstBufferPool *gst_regrade_cuda_pool_new(GstRegradeContext *context, GstBuffer *like, GstCaps *caps,
-                                         guint *size);
+    /* As gst_regrade_pool_new(), for a pool whose memory shares the CUDA stream of `like`. */
+    GstBufferPool *(*pool_new)(GstRegradeContext *context, GstBuffer *like, GstCaps *caps);
 
-GstMapFlags gst_regrade_cuda_map_flag(void);
+    /* The CUstream for work that reads mapped `in` and writes mapped `out`, which may be the same.
+     * NULL if the input is ready and the output must be complete when it is pushed. */
+    void *(*stream_for)(GstBuffer *in, GstBuffer *out);
+} GstRegradeCuda;
 
-/* The CUstream for work that reads mapped `in` and writes mapped `out`, which may be the same. NULL
- * if the input is ready and the output must be complete when it is pushed. */
-void *gst_regrade_cuda_stream(GstBuffer *in, GstBuffer *out);
+/* NULL if GStreamer cannot reach the driver, or the build lacks its CUDA library. Starts no GPU. */
+const GstRegradeCuda *gst_regrade_cuda(void);
