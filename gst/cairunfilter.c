@@ -17,7 +17,7 @@ struct _GstCairUnfilter {
     GstRegradeFilter parent;
 
     /* Guarded by the object lock. */
-    char *detected_look;
+    const char *detected_look; /* interned, as a report's lasts only as long as its model */
     double confidence;
 };
 
@@ -48,24 +48,15 @@ static void get_property(GObject *object, guint id, GValue *value, GParamSpec *s
 static void take_report(GstRegradeFilter *filter, const RegradeReport *report)
 {
     GstCairUnfilter *self = GST_CAIR_UNFILTER(filter);
-    const char *look = report ? report->look : "none";
+    const char *look = g_intern_string(report ? report->look : "none");
 
     GST_OBJECT_LOCK(self);
-    const gboolean changed = !g_str_equal(look, self->detected_look);
-    if (changed) {
-        g_free(self->detected_look);
-        self->detected_look = g_strdup(look);
-    }
+    const gboolean changed = look != self->detected_look;
+    self->detected_look = look;
     self->confidence = report ? CLAMP(report->confidence, 0, 1) : 0;
     GST_OBJECT_UNLOCK(self);
     if (changed)
         g_object_notify(G_OBJECT(self), "detected-look");
-}
-
-static void finalize(GObject *object)
-{
-    g_free(GST_CAIR_UNFILTER(object)->detected_look);
-    G_OBJECT_CLASS(gst_cair_unfilter_parent_class)->finalize(object);
 }
 
 static void gst_cair_unfilter_class_init(GstCairUnfilterClass *klass)
@@ -76,7 +67,6 @@ static void gst_cair_unfilter_class_init(GstCairUnfilterClass *klass)
     gst_regrade_filter_class_add_properties(&klass->parent_class, REGRADE_TASK_UNFILTER);
     klass->parent_class.report = take_report;
     object_class->get_property = get_property;
-    object_class->finalize = finalize;
     g_object_class_install_property(
         object_class, PROP_DETECTED_LOOK,
         g_param_spec_string("detected-look", "Detected look",
@@ -95,5 +85,5 @@ static void gst_cair_unfilter_class_init(GstCairUnfilterClass *klass)
 static void gst_cair_unfilter_init(GstCairUnfilter *self)
 {
     self->parent.properties.config.task = REGRADE_TASK_UNFILTER;
-    self->detected_look = g_strdup("none");
+    self->detected_look = g_intern_string("none");
 }

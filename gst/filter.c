@@ -1,7 +1,7 @@
-/* The base class's life: properties, starting and stopping, and events.
+/* The base class: properties, starting and stopping, and events.
  *
- * Caps are the same on both pads, and the input buffer goes on whenever it can. So GstBaseTransform
- * is left to negotiate as for a passthrough, and process.c chooses the output frame by frame. */
+ * Caps are the same on both pads, and the input buffer is pushed on whenever possible. So
+ * GstBaseTransform negotiates as for a passthrough, and process.c chooses the output per frame. */
 #include "filter.h"
 
 #include "negotiate.h"
@@ -28,7 +28,8 @@ static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value,
 
 void gst_regrade_filter_class_add_properties(GstRegradeFilterClass *klass, RegradeTask task)
 {
-    /* GObject does not let a subclass inherit these. */
+    /* GObject calls the accessors of the class that installed a property, and never inherits them.
+     */
     G_OBJECT_CLASS(klass)->set_property = set_property;
     G_OBJECT_CLASS(klass)->get_property = get_property;
     gst_regrade_properties_install(G_OBJECT_CLASS(klass), task);

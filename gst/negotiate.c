@@ -18,7 +18,8 @@ void gst_regrade_publish_model(GstRegradeFilter *self)
     GST_OBJECT_UNLOCK(self);
 }
 
-/* A decoder prefers CUDA memory if it is offered, and nothing can fall back from that. */
+/* A decoder chooses CUDA memory if it is offered, and the CPU cannot take over such frames. So it
+ * is offered only if the CUDA back end can run. */
 static gboolean takes_cuda_memory(GstBaseTransform *base)
 {
     const GstRegradeFilter *self = GST_REGRADE_FILTER_CAST(base);
@@ -159,7 +160,7 @@ gboolean gst_regrade_propose_allocation(GstBaseTransform *base, G_GNUC_UNUSED Gs
     if (self->cuda)
         return offer_video_meta(query);
 
-    /* If CUDA cannot start, the first frame says so. */
+    /* If CUDA cannot start, the error is posted for the first frame. */
     const gboolean connected =
         !self->context && gst_regrade_session_connect(&self->session, NULL, NULL);
     return (connected && offer_pinned_pool(self, query)) || answered;

@@ -3,7 +3,7 @@
 
 #include "state.h"
 
-/* Tells caps queries of the session's present model. */
+/* Copies the session's model to where caps queries, on other threads, can read it. */
 void gst_regrade_publish_model(GstRegradeFilter *self);
 GstCaps *gst_regrade_transform_caps(GstBaseTransform *base, GstPadDirection direction,
                                     GstCaps *caps, GstCaps *filter);

@@ -1,4 +1,4 @@
-/* The way of a buffer: analyse it, choose where the result goes, and render. */
+/* The work on each buffer: analyse it, choose where the result goes, and render. */
 #pragma once
 
 #include "state.h"

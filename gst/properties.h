@@ -11,7 +11,7 @@ typedef struct {
     gboolean changed, model_changed, grade_changed; /* since the streaming thread last looked */
 } GstRegradeProperties;
 
-/* These properties share one id, as their GParamSpecs lead to their rows. */
+/* These properties share one id. Each GParamSpec points to its row of the table. */
 enum { GST_REGRADE_PROP_FROM_TABLE = 1, GST_REGRADE_PROP_FIRST_FREE };
 
 void gst_regrade_properties_install(GObjectClass *object_class, RegradeTask task);

@@ -117,8 +117,8 @@ gboolean gst_regrade_session_update(GstRegradeSession *session, GstElement *elem
     GST_OBJECT_UNLOCK(element);
     if (!changed)
         return FALSE;
-    /* A session that has only applied a grade file first gets the built-in model, to fall back on.
-     */
+    /* A session that has so far only applied a grade file has no model. It loads the built-in one
+     * first, which stays in use if the named one fails. */
     if ((!session->model && regrade_config_needs_model(config) &&
          !swap_model(session, &previous.config, &error)) ||
         (session->model && session->properties.model_changed &&

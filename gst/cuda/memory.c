@@ -78,7 +78,7 @@ static void *stream_for(GstBuffer *in, GstBuffer *out)
 {
     if (stream_of(in) && stream_of(in) == stream_of(out))
         return gst_cuda_stream_get_handle(stream_of(in));
-    /* With two streams the work is done apart from both, after whatever is queued on either. */
+    /* The buffers share no stream, so wait for the work queued on each, and use neither. */
     if (stream_of(in))
         gst_cuda_memory_sync(memory_of(in));
     if (stream_of(out))
