@@ -6,8 +6,9 @@
 #define COMMAND_ERROR command_error_quark()
 GQuark command_error_quark(void);
 
-/* These set `error` and are FALSE. A usage error ends the program with status 2. */
+/* These set `error`, and are FALSE or NULL. A usage error ends the program with status 2. */
 #define FAIL(...) (g_set_error(error, COMMAND_ERROR, 0, __VA_ARGS__), FALSE)
+#define FAIL_NULL(...) (g_set_error(error, COMMAND_ERROR, 0, __VA_ARGS__), NULL)
 #define FAIL_USAGE(...)                                                                            \
     (g_set_error(error, G_OPTION_ERROR, G_OPTION_ERROR_FAILED, __VA_ARGS__), FALSE)
 

@@ -60,21 +60,16 @@ static gboolean fail_to_write(const char *path, GError **error)
     return FAIL("Cannot write \"%s\": %s", path, cause);
 }
 
-static gboolean may_write(const char *path, const char *input, gboolean force, GError **error)
-{
-    if (!g_file_test(path, G_FILE_TEST_EXISTS))
-        return TRUE;
-    if (is_same_file(path, input))
-        return FAIL("\"%s\" is the input, which is never overwritten", path);
-    if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
-        return FAIL("\"%s\" is a folder or a device; name a file to write", path);
-    return force || FAIL("\"%s\" exists; --force overwrites it", path);
-}
-
 Output *output_new(const char *path, const char *input, gboolean force, GError **error)
 {
-    if (!may_write(path, input, force, error))
-        return NULL;
+    if (g_file_test(path, G_FILE_TEST_EXISTS)) {
+        if (is_same_file(path, input))
+            return FAIL_NULL("\"%s\" is the input, which is never overwritten", path);
+        if (!g_file_test(path, G_FILE_TEST_IS_REGULAR))
+            return FAIL_NULL("\"%s\" is a folder or a device; name a file to write", path);
+        if (!force)
+            return FAIL_NULL("\"%s\" exists; --force overwrites it", path);
+    }
 
     /* An absolute path is one that no library takes for a URL. */
     g_autofree char *folder = g_path_get_dirname(path), *here = g_get_current_dir();

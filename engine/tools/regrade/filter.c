@@ -12,13 +12,6 @@ struct Filter {
     Pool pool;
 };
 
-/* Ends an error of libregrade's with a full stop, as the elements do. */
-static void *fail_in_library(const GError *cause, GError **error)
-{
-    (void)FAIL("%s.", cause->message);
-    return NULL;
-}
-
 static RegradeStream *open_stream(const RegradeConfig *config, GError **error)
 {
     const gboolean needs_model = regrade_config_needs_model(config);
@@ -44,7 +37,7 @@ Filter *filter_new(const RegradeConfig *config, RegradeOrientation orientation, 
                                   : regrade_stream_new(NULL, NULL, &cause),
                            config ? config->task : REGRADE_TASK_ENHANCE, orientation, findings};
 
-    return filter.stream ? g_memdup2(&filter, sizeof filter) : fail_in_library(cause, error);
+    return filter.stream ? g_memdup2(&filter, sizeof filter) : FAIL_NULL("%s.", cause->message);
 }
 
 void filter_free(Filter *filter)
@@ -99,7 +92,7 @@ AVFrame *filter_process(Filter *filter, const AVFrame *picture, gint64 time, GEr
     g_autoptr(GError) warning = regrade_stream_take_warning(filter->stream);
     if (warning)
         say("regrade: %s. Carrying on with the CPU.", warning->message);
-    return graded ? graded : fail_in_library(cause, error);
+    return graded ? graded : FAIL_NULL("%s.", cause->message);
 }
 
 AVFrame *filter_still(const RegradeConfig *config, RegradeOrientation orientation,

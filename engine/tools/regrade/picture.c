@@ -84,11 +84,9 @@ AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int 
     *cache = sws_getCachedContext(
         *cache, picture->width, picture->height, picture->format, width, height, format,
         SWS_BICUBIC | SWS_ACCURATE_RND | SWS_FULL_CHR_H_INT | SWS_FULL_CHR_H_INP, NULL, NULL, NULL);
-    if (!*cache) {
-        (void)FAIL("Cannot convert %s to %s", av_get_pix_fmt_name(picture->format),
-                   av_get_pix_fmt_name(format));
-        return NULL;
-    }
+    if (!*cache)
+        return FAIL_NULL("Cannot convert %s to %s", av_get_pix_fmt_name(picture->format),
+                         av_get_pix_fmt_name(format));
     /* The tags stay, so that a picture that visits RGB comes back with its own matrix and range. */
     AVFrame *converted = picture_new(format, width, height);
     const int *coefficients = sws_getCoefficients((int)picture_matrix(picture));

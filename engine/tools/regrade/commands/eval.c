@@ -29,21 +29,21 @@ static GTree *photos_by_stem(const char *folder, GError **error)
     g_autoptr(GPtrArray) names = list_files(folder, NULL, error);
     g_autoptr(GTree) photos = g_tree_new_full(compare_stems, NULL, g_free, g_free);
 
-    for (guint i = 0; names && i < names->len; i++) {
+    if (!names)
+        return NULL;
+    for (guint i = 0; i < names->len; i++) {
         const char *name = names->pdata[i];
         if (!is_photo(name))
             continue;
         g_autofree char *stem = g_strndup(name, (gsize)(strrchr(name, '.') - name));
-        if (g_tree_lookup(photos, stem)) {
-            (void)FAIL("\"%s\" has two photos named \"%s\"; pairs are matched by name", folder,
-                       stem);
-            return NULL;
-        }
+        if (g_tree_lookup(photos, stem))
+            return FAIL_NULL("\"%s\" has two photos named \"%s\"; pairs are matched by name",
+                             folder, stem);
         g_tree_insert(photos, g_steal_pointer(&stem), g_build_filename(folder, name, NULL));
     }
-    return names && (g_tree_nnodes(photos) || FAIL("There are no photos in \"%s\"", folder))
-               ? g_steal_pointer(&photos)
-               : NULL;
+    if (!g_tree_nnodes(photos))
+        return FAIL_NULL("There are no photos in \"%s\"", folder);
+    return g_steal_pointer(&photos);
 }
 
 static gboolean all_have_partners(GTree *photos, GTree *others, const char *folder, GError **error)

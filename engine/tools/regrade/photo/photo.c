@@ -103,10 +103,10 @@ static gboolean is_supported(VipsImage *image, GError **error)
          space != VIPS_INTERPRETATION_B_W && space != VIPS_INTERPRETATION_GREY16))
         return FAIL("It has %d channels of %s, and only RGB and grey are supported", image->Bands,
                     vips_enum_nick(VIPS_TYPE_INTERPRETATION, space));
-    return MAX(image->Xsize, image->Ysize) <= REGRADE_MAX_SIDE &&
-                   av_image_check_size((guint)image->Xsize, (guint)image->Ysize, 0, NULL) >= 0
-               ? TRUE
-               : FAIL("It is too large, at %dx%d", image->Xsize, image->Ysize);
+    if (MAX(image->Xsize, image->Ysize) > REGRADE_MAX_SIDE ||
+        av_image_check_size((guint)image->Xsize, (guint)image->Ysize, 0, NULL) < 0)
+        return FAIL("It is too large, at %dx%d", image->Xsize, image->Ysize);
+    return TRUE;
 }
 
 static gboolean decode(Photo *photo, GError **error)

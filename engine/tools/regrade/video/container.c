@@ -17,9 +17,8 @@ const Container *container_for(const char *path, GError **error)
     for (gsize i = 0; i < G_N_ELEMENTS(containers); i++)
         if (has_extension(path, (const char *[]){containers[i].extension, NULL}))
             return &containers[i];
-    (void)FAIL("\"%s\" needs one of the extensions of a video: .mp4, .m4v, .mov, .mkv or .webm",
-               path);
-    return NULL;
+    return FAIL_NULL(
+        "\"%s\" needs one of the extensions of a video: .mp4, .m4v, .mov, .mkv or .webm", path);
 }
 
 gboolean container_takes_codec(const Container *container, enum AVCodecID codec)

@@ -93,21 +93,19 @@ static AVCodecContext *try_encoder(const char *name, const EncoderChoice *choice
     const AVCodec *codec = avcodec_find_encoder_by_name(name);
     gboolean loses = FALSE;
 
-    if (!codec || codec->type != AVMEDIA_TYPE_VIDEO) {
-        (void)FAIL("There is no video encoder \"%s\"; FFmpeg's fullest set is in %s", name,
-                   LIBAV_CODEC_PACKAGE);
-        return NULL;
-    }
+    if (!codec || codec->type != AVMEDIA_TYPE_VIDEO)
+        return FAIL_NULL("There is no video encoder \"%s\"; FFmpeg's fullest set is in %s", name,
+                         LIBAV_CODEC_PACKAGE);
     g_autoptr(AVCodecContext) encoder = avcodec_alloc_context3(codec);
     encoder->pix_fmt = nearest_format(codec, first->format, &loses);
     /* VP9's alpha goes beside its packets, where only Matroska has room. */
     loses |= encoder->pix_fmt == AV_PIX_FMT_YUVA420P && container->is_quicktime;
     describe(encoder, reader, first);
-    return (container_takes_codec(container, codec->id) ||
-            FAIL("A .%s file cannot hold what %s makes", container->extension, name)) &&
-                   (!loses || choice->name) && start(encoder, choice->options, error)
-               ? g_steal_pointer(&encoder)
-               : NULL;
+    if (!container_takes_codec(container, codec->id))
+        return FAIL_NULL("A .%s file cannot hold what %s makes", container->extension, name);
+    if (loses && !choice->name)
+        return NULL;
+    return start(encoder, choice->options, error) ? g_steal_pointer(&encoder) : NULL;
 }
 
 AVCodecContext *encoder_open(const EncoderChoice *choice, const Container *container,
@@ -130,9 +128,8 @@ AVCodecContext *encoder_open(const EncoderChoice *choice, const Container *conta
                 return encoder;
         }
     }
-    (void)FAIL("No encoder here writes %dx%d %s to a .%s file. Try .mkv, or install libx264, "
-               "libx265 and libvpx-vp9 with %s",
-               first->width, first->height, av_get_pix_fmt_name(first->format),
-               container->extension, LIBAV_CODEC_PACKAGE);
-    return NULL;
+    return FAIL_NULL("No encoder here writes %dx%d %s to a .%s file. Try .mkv, or install libx264, "
+                     "libx265 and libvpx-vp9 with %s",
+                     first->width, first->height, av_get_pix_fmt_name(first->format),
+                     container->extension, LIBAV_CODEC_PACKAGE);
 }

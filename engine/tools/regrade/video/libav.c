@@ -25,13 +25,11 @@ AVCodecContext *libav_open_decoder(const AVStream *track, GError **error)
             ? avcodec_find_decoder_by_name(g_str_equal(name, "vp8") ? "libvpx" : "libvpx-vp9")
             : avcodec_find_decoder(track->codecpar->codec_id);
 
-    if (!codec) {
-        (void)FAIL("There is no decoder for track %d (%s); FFmpeg's fullest set is in %s",
-                   track->index,
-                   track->codecpar->codec_id ? name : av_fourcc2str(track->codecpar->codec_tag),
-                   LIBAV_CODEC_PACKAGE);
-        return NULL;
-    }
+    if (!codec)
+        return FAIL_NULL(
+            "There is no decoder for track %d (%s); FFmpeg's fullest set is in %s", track->index,
+            track->codecpar->codec_id ? name : av_fourcc2str(track->codecpar->codec_tag),
+            LIBAV_CODEC_PACKAGE);
     g_autoptr(AVCodecContext) decoder = avcodec_alloc_context3(codec);
     avcodec_parameters_to_context(decoder, track->codecpar);
     decoder->pkt_timebase = track->time_base;
