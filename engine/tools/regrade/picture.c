@@ -42,14 +42,6 @@ AVFrame *picture_new(enum AVPixelFormat format, int width, int height)
     return picture;
 }
 
-enum AVPixelFormat picture_plain_format(enum AVPixelFormat format)
-{
-    return format == AV_PIX_FMT_YUVJ420P   ? AV_PIX_FMT_YUV420P
-           : format == AV_PIX_FMT_YUVJ422P ? AV_PIX_FMT_YUV422P
-           : format == AV_PIX_FMT_YUVJ444P ? AV_PIX_FMT_YUV444P
-                                           : format;
-}
-
 enum AVPixelFormat picture_working_format(enum AVPixelFormat format)
 {
     const AVPixFmtDescriptor *about = av_pix_fmt_desc_get(format);
@@ -87,7 +79,7 @@ AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int 
     if (!*cache)
         return FAIL_NULL("Cannot convert %s to %s", av_get_pix_fmt_name(picture->format),
                          av_get_pix_fmt_name(format));
-    /* The tags stay, so that a picture that visits RGB comes back with its own matrix and range. */
+    /* The tags are kept, so that converting to RGB and back uses the original matrix and range. */
     AVFrame *converted = picture_new(format, width, height);
     const int *coefficients = sws_getCoefficients((int)picture_matrix(picture));
     const gboolean full = picture->color_range == AVCOL_RANGE_JPEG;
@@ -146,7 +138,8 @@ RegradeFrame picture_describe(const AVFrame *picture, RegradeOrientation orienta
         .matrix = matrix_of(picture),
         .range = limited ? REGRADE_RANGE_LIMITED : REGRADE_RANGE_FULL,
         .orientation = orientation,
-        /* Two fields of odd height need one more row of 4:2:0 chroma than FFmpeg's frames have. */
+        /* Two fields of odd height need one more row of 4:2:0 chroma than FFmpeg allocates, so
+         * such a frame is graded as a progressive one. */
         .interlaced = IS_INTERLACED(picture) && picture->height % 4 != 2,
     };
 

@@ -34,9 +34,6 @@ enum AVColorSpace picture_matrix(const AVFrame *picture);
 /* Of the formats that libregrade takes, the one that loses least of this one. */
 enum AVPixelFormat picture_working_format(enum AVPixelFormat format);
 
-/* FFmpeg spells some full-range formats with a J. This is the plain spelling. */
-enum AVPixelFormat picture_plain_format(enum AVPixelFormat format);
-
 /* A new reference if the picture has this format and size already. `cache` starts as NULL, and is
  * freed with sws_freeContext(). */
 AVFrame *picture_convert(const AVFrame *picture, enum AVPixelFormat format, int width, int height,

@@ -20,11 +20,12 @@ static const struct {
     {"png", .muxer = "mov"},
 };
 
-/* The encoder's format that is nearest to this one, and whether the way there loses anything. */
+/* The encoder's format that is nearest to this one, and whether converting to it loses anything. */
 static enum AVPixelFormat nearest_format(const AVCodec *codec, enum AVPixelFormat format,
                                          gboolean *loses)
 {
-    const enum AVPixelFormat *offered = libav_pixel_formats(codec);
+    const enum AVPixelFormat *offered =
+        LIBAV_SUPPORTED(codec, pix_fmts, AV_CODEC_CONFIG_PIX_FORMAT);
     const gboolean alpha = (av_pix_fmt_desc_get(format)->flags & AV_PIX_FMT_FLAG_ALPHA) != 0;
     const enum AVPixelFormat nearest =
         offered ? avcodec_find_best_pix_fmt_of_list(offered, format, alpha, NULL) : format;

@@ -40,34 +40,6 @@ AVCodecContext *libav_open_decoder(const AVStream *track, GError **error)
                : NULL;
 }
 
-#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
-static const void *supported(const AVCodec *encoder, enum AVCodecConfig config)
-{
-    const void *list = NULL;
-
-    avcodec_get_supported_config(NULL, encoder, config, 0, &list, NULL);
-    return list;
-}
-#define SUPPORTED(encoder, member, config) supported(encoder, AV_CODEC_CONFIG_##config)
-#else
-#define SUPPORTED(encoder, member, config) ((encoder)->member)
-#endif
-
-const enum AVPixelFormat *libav_pixel_formats(const AVCodec *encoder)
-{
-    return SUPPORTED(encoder, pix_fmts, PIX_FORMAT);
-}
-
-const enum AVSampleFormat *libav_sample_formats(const AVCodec *encoder)
-{
-    return SUPPORTED(encoder, sample_fmts, SAMPLE_FORMAT);
-}
-
-const int *libav_sample_rates(const AVCodec *encoder)
-{
-    return SUPPORTED(encoder, supported_samplerates, SAMPLE_RATE);
-}
-
 #if SIDE_DATA_IN_PARAMETERS
 #define SIDE_DATA(track) ((track)->codecpar->coded_side_data)
 #define SIDE_DATA_COUNT(track) ((track)->codecpar->nb_coded_side_data)

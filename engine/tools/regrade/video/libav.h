@@ -19,11 +19,20 @@ G_GNUC_PRINTF(3, 4) gboolean libav_check(int result, GError **error, const char 
 /* Opens a decoder for a track, or names the one that is missing. */
 AVCodecContext *libav_open_decoder(const AVStream *track, GError **error);
 
-/* The pixel or sample formats that an encoder takes, ending in -1, and its sample rates, ending in
- * 0. NULL if it does not say. */
-const enum AVPixelFormat *libav_pixel_formats(const AVCodec *encoder);
-const enum AVSampleFormat *libav_sample_formats(const AVCodec *encoder);
-const int *libav_sample_rates(const AVCodec *encoder);
+/* The pixel or sample formats that an encoder takes, ending in -1, or its sample rates, ending in
+ * 0. NULL if it does not say. The list is named both ways: as a member and as an AVCodecConfig. */
+#if LIBAVCODEC_VERSION_INT >= AV_VERSION_INT(61, 19, 100)
+static inline const void *libav_supported(const AVCodec *encoder, enum AVCodecConfig config)
+{
+    const void *list = NULL;
+
+    avcodec_get_supported_config(NULL, encoder, config, 0, &list, NULL);
+    return list;
+}
+#define LIBAV_SUPPORTED(encoder, member, config) libav_supported(encoder, config)
+#else
+#define LIBAV_SUPPORTED(encoder, member, config) ((encoder)->member)
+#endif
 
 /* How a player turns the track, or NULL. */
 const int32_t *libav_display_matrix(const AVStream *track);

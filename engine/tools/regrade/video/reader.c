@@ -161,6 +161,15 @@ static void stamp(Reader *reader, AVFrame *picture)
     reader->time = av_rescale_q(picture->pts - reader->first_pts, base, NANOSECONDS);
 }
 
+/* The deprecated YUVJ formats are the usual ones with full range. */
+static enum AVPixelFormat plain_format(enum AVPixelFormat format)
+{
+    return format == AV_PIX_FMT_YUVJ420P   ? AV_PIX_FMT_YUV420P
+           : format == AV_PIX_FMT_YUVJ422P ? AV_PIX_FMT_YUV422P
+           : format == AV_PIX_FMT_YUVJ444P ? AV_PIX_FMT_YUV444P
+                                           : format;
+}
+
 gboolean reader_next(Reader *reader, AVFrame **picture, GError **error)
 {
     g_autoptr(AVFrame) next = av_frame_alloc();
@@ -176,12 +185,12 @@ gboolean reader_next(Reader *reader, AVFrame **picture, GError **error)
     }
     if (next->decode_error_flags)
         return FAIL(CUT_SHORT " after frame %u", reader->frames);
-    if (picture_plain_format(next->format) != next->format)
+    if (plain_format(next->format) != next->format)
         next->color_range = AVCOL_RANGE_JPEG;
     /* A stray matrix tag on RGB would be used if the encoder needs a conversion to YUV. */
     if (picture_is_rgb(next->format))
         next->colorspace = AVCOL_SPC_RGB;
-    next->format = picture_plain_format(next->format);
+    next->format = plain_format(next->format);
     stamp(reader, next);
     *picture = g_steal_pointer(&next);
     return TRUE;

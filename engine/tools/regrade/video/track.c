@@ -58,8 +58,10 @@ static const char *encoder_name(const Container *container, const AVCodecParamet
 static void describe_audio(AVCodecContext *encoder, const AVCodecContext *decoder)
 {
     const int channels = decoder->ch_layout.nb_channels;
-    const int *rates = libav_sample_rates(encoder->codec);
-    const enum AVSampleFormat *formats = libav_sample_formats(encoder->codec);
+    const int *rates =
+        LIBAV_SUPPORTED(encoder->codec, supported_samplerates, AV_CODEC_CONFIG_SAMPLE_RATE);
+    const enum AVSampleFormat *formats =
+        LIBAV_SUPPORTED(encoder->codec, sample_fmts, AV_CODEC_CONFIG_SAMPLE_FORMAT);
 
     while (rates && *rates && *rates != decoder->sample_rate)
         rates++;
