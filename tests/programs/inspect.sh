@@ -9,6 +9,7 @@ test_inspect_finds_the_cut_and_names_the_filters() {
   jq -e '.frames == 20 and .cuts == [1] and .time == 0.5 and .looks[0].time == 0' report.json
   jq -e '.filters | (.graduated + .elliptical | map(.scale | length)) == [3, 3, 3, 3, 3, 3]' report.json
   regrade inspect --look moon --hold in.mp4 | jq -e '.cuts == [1]'
+  regrade inspect --smoothing 0 in.mp4 | jq -e '.cuts == [1]'
   fails 'no frame at 9 s' regrade inspect --at 9 --cube a.cube in.mp4
 }
 

@@ -51,6 +51,15 @@ test_depth_chroma_and_alpha_are_kept() {
   fails 'No encoder here writes 96x64 yuva420p' regrade enhance yuva420p.mkv alpha.mp4
 }
 
+test_a_graded_video_keeps_its_alpha_plane_at_awkward_sizes() {
+  for size in 95x63 96x66; do
+    clip $size.mkv -c:v ffv1 -vf "scale=$size,format=yuva420p,geq='p(X,Y)':a=X*2,setfield=tff"
+    regrade enhance --grade-file "$faded" --encoder ffv1 $size.mkv out-$size.mkv
+    same "$(hash_of $size.mkv v -vf alphaextract)" "$(hash_of out-$size.mkv v -vf alphaextract)"
+    holds "$(psnr $size.mkv out-$size.mkv) < 40"
+  done
+}
+
 test_odd_sizes_interlacing_and_wide_pixels_are_kept() {
   clip odd.mkv -c:v ffv1 -vf scale=95:63
   regrade enhance odd.mkv odd.mp4

@@ -1,4 +1,4 @@
-/* Failures, of which Ctrl-C is one. */
+/* The command's errors, and interruption by a signal. */
 #pragma once
 
 #include <glib.h>

@@ -71,7 +71,7 @@ Output *output_new(const char *path, const char *input, gboolean force, GError *
             return FAIL_NULL("\"%s\" exists; --force overwrites it", path);
     }
 
-    /* An absolute path is one that no library takes for a URL. */
+    /* The path is absolute, so that no library takes it for a URL. */
     g_autofree char *folder = g_path_get_dirname(path), *here = g_get_current_dir();
     g_autofree char *draft = g_build_filename(g_path_is_absolute(folder) ? "" : here, folder,
                                               ".regrade-XXXXXX.part", NULL);

@@ -70,7 +70,7 @@ int main(int argc, char **argv)
     }
     if (error)
         say("regrade: %s", error->message);
-    /* A shell leaves its loop only if the program dies of the signal. */
+    /* A shell stops a loop at Ctrl-C only if the program is killed by the signal. */
     if (caught_signal() && signal(caught_signal(), SIG_DFL) != SIG_ERR)
         (void)raise(caught_signal());
     return succeeded                                  ? EXIT_SUCCESS

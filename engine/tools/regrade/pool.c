@@ -12,7 +12,7 @@ static void free_pages(void *pinner, uint8_t *pages)
     g_aligned_free(pages);
 }
 
-/* Pages that cannot be pinned are only slower. */
+/* If pinning fails the pages still work, with slower copies to the GPU. */
 static AVBufferRef *allocate_pages(void *pinner, size_t size)
 {
     const gsize page = (gsize)sysconf(_SC_PAGESIZE);

@@ -36,7 +36,7 @@ static AVFrame *dim_picture(int width, int height)
     return picture;
 }
 
-/* Frames with no look pass through, which would flatter unfilter, so one is forced. */
+/* Frames with no look pass through and would cost almost nothing, so a look is forced. */
 static gboolean name_a_look(RegradeConfig *config, GError **error)
 {
     g_autoptr(RegradeModel) model = regrade_model_load(config->task, config->model, error);

@@ -120,7 +120,7 @@ typedef struct {
 
 static Outcome convert_entry(const Folder *folder, const char *name)
 {
-    /* The old extension stays, so that a.avi and a.mts do not meet in a.mkv. */
+    /* The old extension stays, so that a.avi and a.mts do not both become a.mkv. */
     const gboolean writable = is_photo(name) || container_for(name, NULL);
     g_autofree char *new_name = g_strconcat(name, writable ? "" : ".mkv", NULL);
     g_autofree char *input = g_build_filename(folder->from, name, NULL);

@@ -121,7 +121,7 @@ static gboolean draw_curves(Figure *figure, const RegradeGrade *grade, GError **
     return TRUE;
 }
 
-/* The largest change, as a share, that the field makes to a mid-tone's green, as heat maps show. */
+/* The field's largest relative change to green at 0.5, which is what a heat map shows. */
 static float peak_of(const RegradeGrade *grade)
 {
     const gsize side = G_N_ELEMENTS(grade->field);

@@ -44,7 +44,7 @@ char *grade_to_json(const RegradeGrade *grade, const RegradeFilters *filters)
     return regrade_grade_to_json(grade, filters_make_field(grade, filters) ? filters : NULL);
 }
 
-/* The share of a side that a line of nodes stands for. Those on the edge have half a cell. */
+/* The weight of a row or column of nodes in the mean, by the trapezoidal rule. */
 static float line_share(int line)
 {
     return (line % (FIELD_SIDE - 1) ? 1 : 0.5f) / (FIELD_SIDE - 1);

@@ -1,4 +1,4 @@
-/* A grade for people and for other programs. */
+/* Applies a grade outside a stream, and exports it as JSON or as a LUT. */
 #pragma once
 
 #include "picture.h"

@@ -86,7 +86,7 @@ static gboolean survey_video(Inspection *self, const char *path, GError **error)
         sample_clip(&self->survey, path, error) ? reader_open(path, error) : NULL;
     g_autoptr(Filter) filter =
         reader ? filter_new(&self->survey, reader->orientation, self->clip, error) : NULL;
-    /* The survey reports no cuts in full mode, so they get a stream of their own. */
+    /* With --smoothing 0 the survey reports no cuts, so they get a stream of their own. */
     g_autoptr(Filter) cut_finder =
         filter ? filter_new(NULL, reader->orientation, self->scenes, error) : NULL;
     Progress progress = progress_start(path);
@@ -116,7 +116,8 @@ static gboolean survey_video(Inspection *self, const char *path, GError **error)
     return FALSE;
 }
 
-/* A clip's look is known from many frames, so its grade is the one that the survey had reached. */
+/* Grades the chosen picture. For unfilter on a clip the survey's grade is kept instead, as its
+ * look was detected from many frames. */
 static gboolean grade_still(Inspection *self, const char *path, GError **error)
 {
     const char *file = self->config.grade_file;

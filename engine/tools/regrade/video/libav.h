@@ -1,4 +1,4 @@
-/* FFmpeg's libraries in GLib's manner, and the differences between their versions. */
+/* GError and g_autoptr for FFmpeg's libraries, and the differences between their versions. */
 #pragma once
 
 #include "picture.h"
@@ -40,8 +40,8 @@ const int32_t *libav_display_matrix(const AVStream *track);
 /* Copies what a container says of a track beside its codec: names, flags, rotation and the like. */
 void libav_copy_description(AVStream *to, const AVStream *from);
 
-/* Codecs reorder pictures and forget how long each lasts, so that is kept aside, by timestamp. What
- * was never put is 0. */
+/* Codecs reorder pictures and drop their durations, so these are kept in a table by timestamp. An
+ * unknown timestamp has a duration of 0. */
 GHashTable *durations_new(void);
 void durations_put(GHashTable *durations, int64_t pts, int64_t duration);
 int64_t durations_take(GHashTable *durations, int64_t pts);

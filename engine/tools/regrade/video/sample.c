@@ -3,7 +3,7 @@
 #include "filter.h"
 #include "reader.h"
 
-/* The opening is sampled evenly. After it only key frames are, as they are cheap to reach. */
+/* The opening is sampled evenly. After it only key frames are decoded, which is cheap. */
 #define SPACING (SECOND / 2)
 #define OPENING (3 * SECOND)
 #define HORIZON (60 * SECOND)
@@ -42,8 +42,8 @@ static gboolean wants_hint(const RegradeConfig *config)
     return model && regrade_model_looks(model) && regrade_model_looks(model)[0];
 }
 
-/* The samples go in backwards. The stream pools them and follows any change of look, and so ends
- * with the look that the clip starts with. */
+/* The samples are analysed last to first. The stream accumulates their evidence and follows any
+ * change of look, so it ends with the look that the clip starts with. */
 gboolean sample_clip(RegradeConfig *config, const char *path, GError **error)
 {
     const RegradeSettings defaults = REGRADE_SETTINGS_DEFAULT;

@@ -73,7 +73,7 @@ static gboolean take_packet(AVPacket *packet, void *data, GError **error)
     return !self->tracks->pdata[index] || track_write(self->tracks->pdata[index], packet, error);
 }
 
-/* Only a decoded picture says for sure what the video is, so the output waits for the first. */
+/* Only a decoded picture gives the format reliably, so the output is opened at the first. */
 static gboolean start_output(Transcode *self, const AVFrame *first, GError **error)
 {
     const AVFormatContext *file = self->reader->file;
