@@ -28,8 +28,7 @@ static void get_property(GObject *object, G_GNUC_UNUSED guint id, GValue *value,
 
 void gst_regrade_filter_class_add_properties(GstRegradeFilterClass *klass, RegradeTask task)
 {
-    /* GObject calls the accessors of the class that installed a property, and never inherits them.
-     */
+    /* GObject does not let a subclass inherit these. */
     G_OBJECT_CLASS(klass)->set_property = set_property;
     G_OBJECT_CLASS(klass)->get_property = get_property;
     gst_regrade_properties_install(G_OBJECT_CLASS(klass), task);
