@@ -4,7 +4,6 @@
 
 #include "layers/cpu.h"
 #include "pixel/job.h"
-#include "scene/bars.h"
 
 typedef struct {
     const char *name;
@@ -20,7 +19,3 @@ void rg_kernels_list(const RgKernels *list[RG_MAX_KERNELS]);
 
 /* The fastest of them, unless REGRADE_CPU names another. */
 const RgKernels *rg_kernels(void);
-
-void rg_make_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame);
-/* Given the whole frame's thumbnail, finds the bars and makes the other. */
-void rg_look_between_bars(RgThumbnails *thumbnails, const RgFrame *frame);

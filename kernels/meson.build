@@ -23,7 +23,7 @@ endforeach
 
 kernels = declare_dependency(
   link_with: [
-    static_library('kernels', 'cpu.c', 'pixel/layout.c', 'scene/thumbnail.c', 'analysis.c', orc_sources[0],
+    static_library('kernels', 'cpu.c', 'pixel/layout.c', 'scene/sampler.c', 'analysis.c', orc_sources[0],
       c_args: reassociate, pic: true),
   ] + kernel_parts,
   dependencies: [orc, math],

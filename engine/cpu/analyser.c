@@ -1,6 +1,6 @@
 #include "engine/backend.h"
 
-#include "kernels/cpu.h"
+#include "kernels/scene/sampler.h"
 
 typedef struct {
     RgAnalyser base;

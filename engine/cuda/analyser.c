@@ -1,7 +1,7 @@
 /* The analysis on the GPU. Its state stays there: only an RgStatus comes back for each frame. */
 #include "chains.h"
-#include "kernels/cpu.h"
 #include "kernels/launch.h"
+#include "kernels/scene/sampler.h"
 #include "renderer.h"
 
 /* Host memory that the GPU reads and writes. */

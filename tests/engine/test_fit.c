@@ -1,8 +1,8 @@
 /* Grades that are fitted to a thumbnail, judged on the pixels of the whole picture. */
 #include "engine/grade/fit.h"
 #include "engine/train/simulate/looks.h"
-#include "kernels/cpu.h"
 #include "kernels/pixel/trace.h"
+#include "kernels/scene/sampler.h"
 #include "tests/support/networks.h"
 #include "tests/support/scene.h"
 

@@ -1,5 +1,6 @@
 /* The thumbnail on the CPU: ORC adds up each cell's rows, and plain C picks out its columns. */
-#include "../cpu.h"
+#include "sampler.h"
+
 #include "../pixel/colour.h"
 #include "sums.h"
 
