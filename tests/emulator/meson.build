@@ -32,7 +32,6 @@ foreach name, source : cuda_sources + {'planted': ['../tests/emulator/tests/plan
       '-O1', '-g1', '-fno-plt', '-fno-math-errno', '-fno-exceptions', '-fno-strict-aliasing', '-fvisibility=hidden',
       '-Wno-unknown-pragmas', '-Wno-missing-field-initializers', '-Wno-psabi',
       '-fno-sanitize=all', '-fsanitize=thread,alignment,bounds,unreachable', '-fno-sanitize-recover=all',
-      '--param=tsan-instrument-func-entry-exit=0',
     ],
     link_args: ['-fno-sanitize=all', '-fsanitize=alignment'], link_with: emulated_driver, dependencies: cuda_headers,
     include_directories: root, override_options: 'cpp_std=c++17')
