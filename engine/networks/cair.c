@@ -10,7 +10,8 @@ typedef struct {
     RgGraph *graph;
     const char *prefix; /* of every name */
     int tlsc_window;
-    RgTensor padded; /* the input */
+    bool multi_scale; /* CAIR-M, and not CAIR-S */
+    RgTensor padded;  /* the input */
 } Cair;
 
 static RgTensor conv1(const Cair *cair, const char *name, RgTensor in, int outputs)
@@ -148,7 +149,7 @@ static RgTensor sized(RgGraph *graph, RgTensor in, int height, int width)
     return rg_resample(graph, in, RG_NO_TENSOR, RG_KEEP, height, RG_KEEP, width);
 }
 
-static RgTensor restore(Cair *cair, RgTensor image, bool multi_scale)
+static RgTensor restore(Cair *cair, RgTensor image)
 {
     RgGraph *graph = cair->graph;
     const int block = 1 << LEVELS;
@@ -156,27 +157,17 @@ static RgTensor restore(Cair *cair, RgTensor image, bool multi_scale)
 
     cair->padded = sized(graph, image, (image.height + block - 1) / block * block,
                          (image.width + block - 1) / block * block);
-    const RgTensor middle = (multi_scale ? multi_scale_encoder : single_scale_encoder)(cair, skips);
+    const RgTensor middle =
+        (cair->multi_scale ? multi_scale_encoder : single_scale_encoder)(cair, skips);
     rg_label(graph, OWN("middle"));
     const RgTensor residual = decoder(cair, middle, skips);
     rg_label(graph, OWN("ending"));
-    const RgTensor gain = colour_gain(cair, OWN("%scolor_attention", multi_scale ? "out_" : ""));
+    const RgTensor gain =
+        colour_gain(cair, OWN("%scolor_attention", cair->multi_scale ? "out_" : ""));
     rg_label(graph, OWN("gain"));
     const RgTensor sum =
         rg_multiply(cair->graph, residual, gain, rg_add(graph, cair->padded, residual));
     return sized(graph, sum, image.height, image.width);
-}
-
-typedef RgTensor Pass(Cair *cair, RgTensor image);
-
-static RgTensor single_scale(Cair *cair, RgTensor image)
-{
-    return restore(cair, image, false);
-}
-
-static RgTensor multi_scale(Cair *cair, RgTensor image)
-{
-    return restore(cair, image, true);
 }
 
 static RgTensor merge(Cair *cair, RgTensor results)
@@ -187,6 +178,8 @@ static RgTensor merge(Cair *cair, RgTensor results)
     t = naf_blocks(cair, "ensemble", 3, t);
     return rg_conv(cair->graph, "ending", t, (RgConv){3, 3, .pad = 1});
 }
+
+typedef RgTensor Pass(Cair *cair, RgTensor image);
 
 /* The self-ensemble is the mean over every way to turn and mirror the image. */
 static RgTensor apply(Pass *pass, Cair cair, RgTensor image, bool self_ensemble)
@@ -204,14 +197,13 @@ static RgTensor apply(Pass *pass, Cair cair, RgTensor image, bool self_ensemble)
 
 RgTensor rg_cair_s(RgGraph *graph, RgTensor image, const RgNetworkOptions *options)
 {
-    return apply(single_scale, (Cair){graph, "", options->tlsc_window}, image,
-                 options->self_ensemble);
+    return apply(restore, (Cair){graph, "", options->tlsc_window}, image, options->self_ensemble);
 }
 
 RgTensor rg_cair_m(RgGraph *graph, RgTensor image, const RgNetworkOptions *options)
 {
-    return apply(multi_scale, (Cair){graph, "", options->tlsc_window}, image,
-                 options->self_ensemble);
+    const Cair cair = {graph, "", options->tlsc_window, .multi_scale = true};
+    return apply(restore, cair, image, options->self_ensemble);
 }
 
 RgTensor rg_cair_merge(RgGraph *graph, RgTensor image, const RgNetworkOptions *options)
@@ -221,10 +213,10 @@ RgTensor rg_cair_merge(RgGraph *graph, RgTensor image, const RgNetworkOptions *o
 
 RgTensor rg_cair_ensemble(RgGraph *graph, RgTensor image, const RgNetworkOptions *options)
 {
-    const RgTensor s = apply(single_scale, (Cair){graph, RG_CAIR_S_PREFIX, options->tlsc_window},
-                             image, options->self_ensemble);
-    const RgTensor m = apply(multi_scale, (Cair){graph, RG_CAIR_M_PREFIX, options->tlsc_window},
-                             image, options->self_ensemble);
+    const Cair cair_s = {graph, RG_CAIR_S_PREFIX, options->tlsc_window};
+    const Cair cair_m = {graph, RG_CAIR_M_PREFIX, options->tlsc_window, .multi_scale = true};
+    const RgTensor s = apply(restore, cair_s, image, options->self_ensemble);
+    const RgTensor m = apply(restore, cair_m, image, options->self_ensemble);
     const RgTensor results = rg_graph_add(graph, (RgOp){RG_OP_QUANTISE, .in = {s, m}}, image);
 
     graph->frozen_ops = graph->ops->len;
