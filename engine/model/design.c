@@ -1,7 +1,6 @@
-#include "design.h"
-
-#include "engine/regrade.h"
+/* An RgLpfDesign in a model's metadata. */
 #include "kernels/layers/deeplpf.h"
+#include "model.h"
 
 #define PREFIX "regrade."
 

@@ -1,5 +1,4 @@
 /* A model as a safetensors file: see docs/formats.md. */
-#include "design.h"
 #include "engine/embed.h"
 #include "model.h"
 #include "models-stamp.h"

@@ -1,6 +1,5 @@
 #include "model.h"
 
-#include "design.h"
 #include "engine/cpu/floats.h"
 
 RgGraph *rg_model_graph(const RegradeModel *model, int height, int width, RgNetworkOptions options,

@@ -33,6 +33,12 @@ RegradeModel *rg_model_built_in(RegradeTask task, GError **error);
 gboolean rg_model_read_weights(RegradeModel *model, const RgTensorFile *file, GError **error);
 void rg_model_write(const RegradeModel *model, RgTensorWriter *writer);
 
+/* design.c. Only what differs from DeepLPF as released is written, and what a file leaves out stays
+ * as it is in `design`. */
+gboolean rg_design_check(RgLpfDesign design, GError **error);
+void rg_design_write(RgLpfDesign design, RgTensorWriter *writer);
+gboolean rg_design_read(RgLpfDesign *design, const RgTensorFile *file, GError **error);
+
 /* look_names.c. The first name that the `look` setting could not tell from another, or from its own
  * words; or NULL. */
 const char *rg_unusable_look_name(const char *const *looks);

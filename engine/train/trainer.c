@@ -2,7 +2,6 @@
 
 #include "engine/cpu/floats.h"
 #include "sheet.h"
-#include "simulate/pairs.h"
 
 /* The last of every four samples of a batch is a twin: the sample before it, with more clutter.
  * Learners take a video model's samples in pairs, so that the two always meet in one pass. */
@@ -118,12 +117,12 @@ static void make_thumbnail(const Trainer *trainer, Shard *shard, int index, int 
         *sample = sample[-1];
     else if (photo->target)
         sample_from_pair(sample, photo, heads, rng);
-    else if (plan->looks && heads == RG_HEADS_LPF)
-        sample_look_as_fault(sample, photo, plan->looks, rng);
     else if (plan->looks)
         sample_give_look(sample, photo, plan->looks, rng);
     else
         sample_spoil(sample, photo, rng);
+    if (heads == RG_HEADS_LPF) /* to which a look is a fault like any other */
+        sample->label = sample->label != CAIR_NONE;
     sample_finish(sample, slot_of(shard->learner->input, &plan->graph->input, slot), twin, rng);
 }
 

@@ -1,4 +1,6 @@
-#include "pairs.h"
+/* Examples for the video models from pairs of photos. */
+#include "kernels/heads/cair.h"
+#include "sample.h"
 
 #define CLEAN_SHARE 0.3f
 #define NOISE (0.5f / 255)
@@ -24,10 +26,4 @@ void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRan
         add_tint(shot.stops, 0.1f, rng);
         canvas_adjust(&sample->given, &shot);
     }
-}
-
-void sample_look_as_fault(Sample *sample, const Photo *photo, const GPtrArray *looks, GRand *rng)
-{
-    sample_give_look(sample, photo, looks, rng);
-    sample->label = sample->label != CAIR_NONE;
 }

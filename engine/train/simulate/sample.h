@@ -1,6 +1,7 @@
 /* One training example, made on the fly from a photo. */
 #pragma once
 
+#include "kernels/heads/heads.h"
 #include "looks.h"
 
 enum { SAMPLE_PIXELS = 384, BLACK_PIXELS = 16 /* the first are black, as bars and fades are */ };
@@ -21,6 +22,8 @@ typedef struct {
 /* Each paints both canvases, and sets the label and the noise. */
 void sample_spoil(Sample *sample, const Photo *photo, GRand *rng);
 void sample_give_look(Sample *sample, const Photo *photo, const GPtrArray *looks, GRand *rng);
+/* To cair-video all pairs show one look, and their targets none. */
+void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRand *rng);
 
 /* Picks the pixels, and writes the network's input, with the clutter that real video has:
  * now and then, or most of the time if `cluttered`. */
