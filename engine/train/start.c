@@ -2,19 +2,16 @@
 
 /* A look's field starts from the mask that the look is applied with. An even look gets none, which
  * saves the render a quarter of its time. */
-static void seed_masks(RegradeModel *model, const GPtrArray *looks)
+static void seed_mask(RegradeModel *model, guint index, const Look *look)
 {
-    CairLook *inverses = (CairLook *)(model->weights + model->heads.looks);
+    CairLook *inverse = (CairLook *)(model->weights + model->heads.looks) + index;
 
-    for (guint i = 0; i < looks->len; i++) {
-        const Look *look = looks->pdata[i];
-        for (int node = 0; node < RG_NODES && !look->even; node++) {
-            const int x = node % RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
-            const int y = node / RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
-            const float edge = look->mask[y * RG_THUMB + x];
-            inverses[i].mask[0][node] = edge;
-            inverses[i].mask[1][node] = 4 * edge * (1 - edge);
-        }
+    for (int node = 0; node < RG_NODES && !look->even; node++) {
+        const int x = node % RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
+        const int y = node / RG_KNOTS * (RG_THUMB - 1) / RG_SEGMENTS;
+        const float edge = look->mask[y * RG_THUMB + x];
+        inverse->mask[0][node] = edge;
+        inverse->mask[1][node] = 4 * edge * (1 - edge);
     }
 }
 
@@ -63,15 +60,13 @@ static GStrv look_names(const Options *options, const GPtrArray *looks)
 /* The mask of a look that is known only from pairs: a vignette is the likeliest. */
 static void seed_vignette(RegradeModel *model)
 {
-    g_autoptr(GPtrArray) looks = g_ptr_array_new_with_free_func(g_free);
-    Look *look = g_new0(Look, 1);
+    Look look = {0};
 
     for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
         const float x = canvas_x(2 * cell) - 0.5f, y = canvas_y(2 * cell) - 0.5f;
-        look->mask[cell] = 2 * (x * x + y * y);
+        look.mask[cell] = 2 * (x * x + y * y);
     }
-    g_ptr_array_add(looks, look);
-    seed_masks(model, looks);
+    seed_mask(model, 0, &look);
 }
 
 /* Makes DeepLPF start near the identity. From random weights a colour can start below the clamps,
@@ -110,7 +105,8 @@ RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError
 
     weights_fill(model, (guint32)options->seed);
     if (model->heads.kind == RG_HEADS_CAIR && looks)
-        seed_masks(model, looks);
+        for (guint i = 0; i < looks->len; i++)
+            seed_mask(model, i, looks->pdata[i]);
     else if (model->heads.kind == RG_HEADS_CAIR)
         seed_vignette(model);
     else if (model->architecture->image_to_image &&

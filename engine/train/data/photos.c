@@ -29,10 +29,8 @@ Photo *photo_load(const char *path, int short_side, GError **error)
         upright, (int)(width * scale + 0.5), (int)(height * scale + 0.5), GDK_INTERP_BILINEAR);
     g_autoptr(GdkPixbuf) rgba = gdk_pixbuf_add_alpha(small, FALSE, 0, 0, 0);
 
-    Photo *photo = g_new0(Photo, 1);
-    photo->width = gdk_pixbuf_get_width(rgba);
-    photo->height = gdk_pixbuf_get_height(rgba);
-    photo->rgbx = g_memdup2(gdk_pixbuf_read_pixels(rgba), gdk_pixbuf_get_byte_length(rgba));
+    Photo *photo = photo_new(gdk_pixbuf_get_width(rgba), gdk_pixbuf_get_height(rgba));
+    memcpy(photo->rgbx, gdk_pixbuf_read_pixels(rgba), gdk_pixbuf_get_byte_length(rgba));
     return photo;
 }
 
