@@ -19,9 +19,9 @@ typedef struct {
 /* NULL if there is none of that name. */
 const RgArchitecture *rg_architecture(const char *name);
 
-/* That of one of the authors' checkpoints, which have no metadata. */
+/* Tells the architecture from the tensors' names, as the authors' checkpoints have no metadata. */
 const RgArchitecture *rg_architecture_recognise(const RgTensorFile *file, GError **error);
 
-/* Sets the `error` in scope, and is NULL. */
+/* Sets the `error` in scope, and evaluates to NULL. */
 #define RG_MODEL_FAULT(...)                                                                        \
     (g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_MODEL, __VA_ARGS__), NULL)

@@ -119,7 +119,7 @@ RgTensor rg_cair_video(RgGraph *graph, RgTensor input, const RgNetworkOptions *o
     t = leaky(graph, "map", t, 24, 1, 1);
     t = heads(graph, t, statistics, CAIR_GUESS_VALUES + options->classes);
 
-    /* No layer reads these. They are trained through the loss: see kernels/cair.h. */
+    /* No layer reads these. They are trained through the loss: see kernels/heads/cair.h. */
     const RgParameter inverses = {
         .shape = {options->classes - CAIR_FIRST_LOOK, sizeof(CairLook) / sizeof(float)}};
     rg_graph_add_parameter(graph, "looks", "inverse", inverses);

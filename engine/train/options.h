@@ -18,5 +18,5 @@ typedef struct {
  */
 const Options *options_parse(int argc, char **argv, GError **error);
 
-/* Where they differ from the usual, the options that tell one run from another. */
+/* The crop, a changed design and any layers left out, as text for the run's recipe. */
 char *options_describe_unusual(const Options *options);

@@ -42,7 +42,7 @@ static gboolean add_member(RegradeModel *ensemble, const char *architecture, con
     return member != NULL;
 }
 
-/* Only cair-video tells looks apart. That of pairs is named after their folder. */
+/* Only cair-video tells looks apart. With --pairs its one look is named after their folder. */
 static GStrv look_names(const Options *options, const GPtrArray *looks)
 {
     g_autoptr(GStrvBuilder) names = g_strv_builder_new();
@@ -69,9 +69,9 @@ static void seed_vignette(RegradeModel *model)
     seed_mask(model, 0, &look);
 }
 
-/* Makes DeepLPF start near the identity. From random weights a colour can start below the clamps,
- * and then never learns. The output is Y1 once
- * for the skip, and once more for each kind of local filter or for none. */
+/* Makes DeepLPF start near the identity: from random weights a channel can start below the clamps,
+ * where it has no gradient. The output adds the backbone's image up three times if there are both
+ * kinds of local filter, and otherwise twice, so the weights divide by that. */
 static void pass_picture_through(RegradeModel *model)
 {
     const RgLpfDesign *design = &model->design;
@@ -124,7 +124,8 @@ static void hold_outputs(Optimiser *optimiser, size_t offset, size_t size)
                    (int)((offset + size) / sizeof(float)));
 }
 
-/* A filter whose parameters are zero does nothing. Cubic-10 has the terms that hold v. */
+/* A filter whose parameters are zero does nothing. A cubic filter of 10 terms keeps those
+ * that depend on the pixel's value. */
 static void leave_filters_out(Optimiser *optimiser, const RgLpfDesign *design)
 {
     for (size_t c = 0; c < 3; c++)

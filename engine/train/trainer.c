@@ -80,8 +80,8 @@ void trainer_free(Trainer *trainer)
     g_free(trainer);
 }
 
-/* A sample depends on its place in the run alone, so a resumed run sees what an unbroken one does.
- */
+/* Seeds `rng` for one sample, and picks its photo. The seed depends only on the step and the index,
+ * so a resumed run sees what an unbroken one does. */
 static const Photo *start_sample(const Trainer *trainer, GRand *rng, int index)
 {
     const TrainerPlan *plan = &trainer->plan;
@@ -98,12 +98,12 @@ static float *slot_of(float *values, const RgTensor *tensor, int slot)
     return values + slot * values_of(tensor);
 }
 
-/* Below, a sample is number `index` of the batch, and lies in the learner's `slot`. */
 static bool is_twin(int index)
 {
     return index % TWIN_EVERY == TWIN_EVERY - 1;
 }
 
+/* From here on, `index` is a sample's place in the batch, and `slot` its place in the learner. */
 static void make_thumbnail(const Trainer *trainer, Shard *shard, int index, int slot)
 {
     const TrainerPlan *plan = &trainer->plan;

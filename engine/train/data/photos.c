@@ -51,8 +51,7 @@ typedef struct {
     GError *error;
 } Load;
 
-/* Sizes as stored are compared too, or a partner at another scale would pass once both are shrunk.
- */
+/* The files' own sizes are compared too, as shrinking hides a difference in scale. */
 static gboolean load_target(const Load *load, GError **error)
 {
     Photo *photo = load->photo;

@@ -1,4 +1,4 @@
-/* cair-video's loss, and the backward pass of kernels/cair.h.
+/* cair-video's loss, and the backward pass of kernels/heads/cair.h.
  *
  * The classes learn by cross entropy. Each inverse learns by CAIR's PSNR loss from the samples that
  * truly have its look, so that it is exact when a user names the look. */

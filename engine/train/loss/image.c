@@ -131,7 +131,7 @@ static float similarity(Lightness *level, int side, bool with_luminance)
     return (float)(sum / pixels);
 }
 
-/* Pixel `i` of a quarter-sized level stands for four of this one. */
+/* One of the four pixels of `level` that pixel `i` of the next, coarser level averages. */
 static Lightness *child(Lightness *level, int side, int i, int corner)
 {
     return &level[(i / (side / 2) * 2 + corner / 2) * side + i % (side / 2) * 2 + corner % 2];

@@ -23,7 +23,7 @@ typedef void ImageLoss(const float *output, const float *target, int side, float
                        Score *score);
 ImageLoss psnr_loss, lab_loss;
 
-/* The latter, with other weights than the authors'. */
+/* lab_loss() with any weights for its two terms. */
 typedef struct {
     float distance, structure;
 } LabWeights;

@@ -1,4 +1,4 @@
-/* lpf-video's loss, and the backward pass of kernels/lpf.h. */
+/* lpf-video's loss, and the backward pass of kernels/heads/lpf.h. */
 #include "kernels/heads/lpf.h"
 #include "loss.h"
 

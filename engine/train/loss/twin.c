@@ -1,6 +1,6 @@
 #include "loss.h"
 
-/* By how much the picture moves with each output. */
+/* The weight of a disagreement in one output: roughly how far that output moves the picture. */
 static float weight_of(const RgHeads *heads, size_t index)
 {
     const size_t offset = index * sizeof(float);

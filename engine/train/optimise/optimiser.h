@@ -10,7 +10,7 @@ typedef struct {
     float last_share;    /* of the peak rate, that it falls to */
     float beta_square;   /* how slowly the mean square of the gradients moves */
     float most_gradient; /* the longest that a batch's mean gradient may be */
-    float muon;          /* Muon's step for hidden layers, over the rate; 0 selects AdamW */
+    float muon;          /* Muon's rate for hidden layers, as a factor; 0 selects AdamW */
 } Schedule;
 
 typedef struct {
