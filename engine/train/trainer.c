@@ -121,7 +121,7 @@ static void make_thumbnail(const Trainer *trainer, Shard *shard, int index, int 
         sample_give_look(sample, photo, plan->looks, rng);
     else
         sample_spoil(sample, photo, rng);
-    if (heads == RG_HEADS_LPF) /* to which a look is a fault like any other */
+    if (plan->looks && heads == RG_HEADS_LPF) /* to which a look is a fault like any other */
         sample->label = sample->label != CAIR_NONE;
     sample_finish(sample, slot_of(shard->learner->input, &plan->graph->input, slot), twin, rng);
 }

@@ -1,5 +1,4 @@
 /* Examples for the video models from pairs of photos. */
-#include "kernels/heads/cair.h"
 #include "sample.h"
 
 #define CLEAN_SHARE 0.3f
