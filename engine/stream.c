@@ -159,9 +159,13 @@ static void keep_held_grade(RegradeStream *stream)
     RgAnalyser *analyser = stream->parts.analyser;
     RgPlacedGrade grade;
 
-    if (stream->settings.hold && !stream->held && stream->schedule.started &&
-        stream->grade == analyser->grade && analyser->get_grade(analyser, &grade, NULL))
-        stream->held = g_memdup2(&grade, sizeof grade);
+    if (!stream->settings.hold || stream->held || !stream->schedule.started ||
+        stream->grade != analyser->grade || !analyser->get_grade(analyser, &grade, NULL))
+        return;
+    /* The field shrinks for a flat frame, but the copy is for the frames to come. */
+    for (int axis = 0; axis < 2; axis++)
+        grade.zoom[axis] = MAX(grade.zoom[axis], 1);
+    stream->held = g_memdup2(&grade, sizeof grade);
 }
 
 gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *settings,
@@ -397,9 +401,15 @@ gboolean regrade_grade_apply(const RegradeGrade *grade, const RegradeFrame *in,
                              const RegradeSettings *settings, GError **error)
 {
     g_autoptr(RegradeStream) stream = regrade_stream_new(NULL, options, error);
+    RegradeSettings own = REGRADE_SETTINGS_DEFAULT;
     RegradeReport report;
 
-    return stream && (!settings || regrade_stream_configure(stream, settings, error)) &&
+    if (settings) {
+        own.strength = settings->strength;
+        own.view = settings->view;
+        own.threads = settings->threads;
+    }
+    return stream && regrade_stream_configure(stream, &own, error) &&
            regrade_stream_set_grade(stream, grade, error) &&
            regrade_stream_analyse(stream, in, REGRADE_TIME_NONE, &report, error) &&
            regrade_stream_render(stream, in, out, error);

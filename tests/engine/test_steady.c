@@ -148,12 +148,11 @@ static void test_a_grade_is_applied_with_no_model(void)
     const RegradeGrade doubling = {.matrix = {{1}, {0, 1}, {0, 0, 1}}}, wild = {.matrix = {{NAN}}};
     guint8 in[] = {10, 20, 100}, out[3] = {0};
     const RegradeFrame from = {REGRADE_FORMAT_RGB, 1, 1, {in}, {3}}, to = {.data = {out}, {3}};
-    RegradeSettings half = REGRADE_SETTINGS_DEFAULT;
+    const RegradeSettings half = {.strength = 0.5};
     g_autoptr(GError) error = NULL;
 
     g_assert_true(regrade_grade_apply(&doubling, &from, &to, NULL, NULL, NULL));
     g_assert_cmpmem(out, 3, ((guint8[]){20, 40, 200}), 3);
-    half.strength = 0.5;
     g_assert_true(regrade_grade_apply(&doubling, &from, &from, NULL, &half, NULL));
     g_assert_cmpmem(in, 3, ((guint8[]){15, 30, 150}), 3);
     g_assert_false(regrade_grade_apply(&wild, &from, &to, NULL, NULL, &error));

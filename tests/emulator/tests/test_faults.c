@@ -80,6 +80,26 @@ static void test_held_grade_outlives_the_device(void)
     g_assert_cmpint(buffer_distance(held, released, &info), >, 10);
 }
 
+static void test_grade_held_on_a_flat_frame_keeps_its_vignette(void)
+{
+    const GstVideoInfo info = video_info("RGBA", 64, 36, NULL);
+    g_autoptr(GstBuffer) black = gst_buffer_new_wrapped(g_malloc0(info.size), info.size),
+                         in = dim_buffer(&info, 1),
+                         expected = process_once("cairunfilter look=sutro", &info, in);
+    g_autoptr(RegradeStream) stream = stream_like("cairunfilter", REGRADE_BACKEND_AUTO);
+    RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;
+
+    settings.look = "sutro";
+    settings.hold = TRUE;
+    g_assert_true(regrade_stream_configure(stream, &settings, NULL));
+    regrade_stream_backend_for(stream, &(RegradeFrame){.memory = REGRADE_MEMORY_CUDA});
+    gst_buffer_unref(grade_buffer(stream, &info, black, 0));
+    emulator_inject(EMULATOR_DEVICE_LOST, NULL, 0);
+    g_autoptr(GstBuffer) found = grade_buffer(stream, &info, in, 1);
+    g_assert_nonnull(emulator_injected_at());
+    g_assert_cmpint(buffer_distance(expected, found, &info), <=, 1);
+}
+
 /* A paper's network makes a thousand calls, so the first of each kind stands for the rest. */
 static void test_element_warns_once(const void *fault)
 {
@@ -171,6 +191,8 @@ int main(int argc, char **argv)
     g_test_add_data_func("/faults/auto-carries-on/out-of-memory", memory, test_auto_carries_on);
     g_test_add_data_func("/faults/auto-carries-on/device-lost", lost, test_auto_carries_on);
     g_test_add_func("/faults/held-grade-outlives-the-device", test_held_grade_outlives_the_device);
+    g_test_add_func("/faults/grade-held-on-a-flat-frame-keeps-its-vignette",
+                    test_grade_held_on_a_flat_frame_keeps_its_vignette);
     if (HAVE_CUDNN) {
         g_test_add_data_func("/faults/one-warning/out-of-memory", memory, test_element_warns_once);
         g_test_add_data_func("/faults/one-warning/device-lost", lost, test_element_warns_once);
