@@ -3,6 +3,7 @@
 #include "tests/support/harness.h"
 #include "tests/support/reference.h"
 
+#include <dlfcn.h>
 #include <gst/app/gstappsink.h>
 
 #define REAL_CLIP "/usr/share/forensics-samples/original-files/movie1/VID_20191220_170832.mp4"
@@ -201,6 +202,27 @@ static void test_shared_cuda_memory(void)
     }
 }
 
+/* Swaps in memory that carries a stream, as a decoder's does from GStreamer 1.24 on and
+ * cudaupload's does not. The calls are looked up, as this program is also run with later versions
+ * than its own. */
+static void put_on_a_stream(GstBuffer *buffer, const GstVideoInfo *info)
+{
+    void *library = dlopen("libgstcuda-1.0.so.0", RTLD_NOW | RTLD_NOLOAD);
+    GstMiniObject *(*stream_new)(void *context) = NULL;
+    GstMemory *(*allocate)(void *allocator, void *context, void *stream, const GstVideoInfo *info) =
+        NULL;
+    void *context = *(void **)(gst_buffer_peek_memory(buffer, 0) + 1); /* in a GstCudaMemory */
+
+    *(void **)&stream_new = dlsym(library, "gst_cuda_stream_new");
+    *(void **)&allocate = dlsym(library, "gst_cuda_allocator_alloc");
+    if (stream_new) {
+        GstMiniObject *stream = stream_new(context);
+        gst_buffer_replace_all_memory(buffer, allocate(NULL, context, stream, info));
+        gst_mini_object_unref(stream);
+    }
+    dlclose(library);
+}
+
 static GstPadProbeReturn overwrite_from_the_host(GstPad *pad, GstPadProbeInfo *info, void *picture)
 {
     g_autoptr(GstCaps) caps = gst_pad_get_current_caps(pad);
@@ -208,6 +230,7 @@ static GstPadProbeReturn overwrite_from_the_host(GstPad *pad, GstPadProbeInfo *i
     GstVideoInfo video;
 
     g_assert_true(gst_video_info_from_caps(&video, caps));
+    put_on_a_stream(GST_PAD_PROBE_INFO_BUFFER(info), &video);
     g_assert_true(gst_video_frame_map(&from, &video, picture, GST_MAP_READ));
     g_assert_true(gst_video_frame_map(&to, &video, GST_PAD_PROBE_INFO_BUFFER(info), GST_MAP_WRITE));
     g_assert_true(gst_video_frame_copy(&to, &from));
@@ -225,13 +248,15 @@ static void test_queued_work_is_waited_for(void)
 
     if (!has_cudaupload_or_skip())
         return;
-    g_autofree char *description = in_cuda_memory("lpfenhance name=filter");
+    g_autofree char *description = in_cuda_memory("lpfenhance name=filter smoothing=0");
     g_autoptr(GstHarness) harness = harness_new(description, &info);
     g_autoptr(GstPad) pad = gst_element_get_static_pad(harness_filter(harness), "sink");
     g_autoptr(GstBuffer) stale = eventful_buffer(&info, 2), fresh = eventful_buffer(&info, 0);
 
+    /* Starting the back end waits for the whole device, and so would hide a missing wait. */
+    gst_buffer_unref(process(harness, stale, 0));
     gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, overwrite_from_the_host, fresh, NULL);
-    g_autoptr(GstBuffer) found = process(harness, stale, 0),
+    g_autoptr(GstBuffer) found = process(harness, stale, 1),
                          expected = process_once("lpfenhance backend=cpu", &info, fresh);
     g_assert_cmpint(buffer_distance(expected, found, &info), <=, 1);
 }
