@@ -20,10 +20,11 @@ struct RgRenderer {
 typedef struct RgAnalyser RgAnalyser;
 
 struct RgAnalyser {
-    const RgPlacedGrade *grade; /* the current one, in the device's memory */
+    const RgPlacedGrade *grade; /* the current one with the controls, in the device's memory */
 
     gboolean (*analyse)(RgAnalyser *self, const RgFrame *frame, RgWhere where,
                         const RgFrameParams *params, RgStatus *status, GError **error);
+    /* Without the controls. */
     gboolean (*get_grade)(RgAnalyser *self, RgPlacedGrade *grade, GError **error);
     gboolean (*get_filters)(RgAnalyser *self, RgNamedFilters *filters, GError **error);
     void (*free)(RgAnalyser *self);

@@ -23,7 +23,7 @@ core = declare_dependency(link_with: core_library, dependencies: core_deps)
 
 library = shared_library('regrade', link_whole: core_library, dependencies: core_deps,
   link_args: '-Wl,--version-script=' + meson.current_source_dir() / 'exports.map', link_depends: 'exports.map',
-  version: meson.project_version(), install: true, build_rpath: '$ORIGIN', install_rpath: '$ORIGIN')
+  soversion: 1, install: true, build_rpath: '$ORIGIN', install_rpath: '$ORIGIN')
 regrade = declare_dependency(link_with: library, dependencies: glib, include_directories: '.')
 install_headers('regrade.h')
 import('pkgconfig').generate(name: 'regrade', libraries: [library], requires: 'gobject-2.0',

@@ -145,6 +145,9 @@ typedef struct {
      * six times v; of the first three times v^2; and of v^3. */
     float cubic[3][20];
     RegradeFilter graduated[3], elliptical[3];
+    /* The dense part, by row and column: a rising cubic, as the logarithms of its gain at white,
+     * and of its slopes at black and at white over the one in between. */
+    float dense[16][16][3];
 } RegradeFilters;
 
 /* Replaces a grade's field with the one that these filters make. */
@@ -195,11 +198,20 @@ typedef struct {
     RegradeMode mode;
     gboolean tlsc;          /* CAIR's networks: attend to local means, not to the whole frame's */
     gboolean self_ensemble; /* CAIR's networks: average over eight turns and mirrorings */
+    double
+        sensitivity; /* how readily it steps in: never at 0, and at 1 always, with its best guess */
+
+    /* Adjustments on top of the grade, which take effect at once. Zero changes nothing. */
+    double exposure;   /* in stops, from -3 to 3; the rest are from -1 to 1 */
+    double shadows;    /* from deeper to lighter */
+    double warmth;     /* from blue to amber */
+    double tint;       /* from green to magenta */
+    double saturation; /* from grey to twice the colour */
 } RegradeSettings;
 
 #define REGRADE_SETTINGS_DEFAULT                                                                   \
     {                                                                                              \
-        .strength = 1, .smoothing = 0.4, .max_gain = 16, .tlsc = TRUE                              \
+        .strength = 1, .smoothing = 0.4, .max_gain = 16, .tlsc = TRUE, .sensitivity = 0.5          \
     }
 
 typedef struct {
@@ -242,7 +254,7 @@ REGRADE_API gboolean regrade_stream_analyse(RegradeStream *stream, const Regrade
 REGRADE_API gboolean regrade_stream_render(RegradeStream *stream, const RegradeFrame *in,
                                            const RegradeFrame *out, GError **error);
 
-/* The grade as of the last analysis, at full strength. */
+/* The grade as of the last analysis, at full strength and with the adjustments. */
 REGRADE_API gboolean regrade_stream_get_grade(RegradeStream *stream, RegradeGrade *grade,
                                               GError **error);
 

@@ -1,10 +1,26 @@
 #include "schedule.h"
 
 #define PREDICTION_SECONDS 0.2         /* between predictions: half of the default smoothing */
-#define HURRIED_SECONDS 0.06           /* likewise, while a change of look awaits confirmation */
+#define HURRIED_SECONDS 0.06           /* likewise, while the analysis asks for more */
 #define USUAL_FRAME_SECONDS (1.0 / 30) /* for frames with no timestamps */
 #define LONGEST_FRAME_SECONDS 1.0      /* a longer gap is a jump in the timestamps */
 #define ROUNDING_SECONDS 0.002         /* containers round timestamps to a millisecond */
+
+#define EAGERNESS_SCALE 3.0 /* log odds for each unit of the sensitivity's logit */
+#define MOST_EAGERNESS 1e3  /* more than any prediction's log odds */
+
+static double eagerness(double sensitivity)
+{
+    return CLAMP(EAGERNESS_SCALE * log(sensitivity / (1 - sensitivity)), -MOST_EAGERNESS,
+                 MOST_EAGERNESS);
+}
+
+RgControls rg_controls_from(const RegradeSettings *settings)
+{
+    return (RgControls){(float)settings->exposure, (float)settings->shadows,
+                        (float)settings->warmth, (float)settings->tint,
+                        (float)settings->saturation};
+}
 
 static double elapsed_seconds(const RgSchedule *schedule, gint64 time)
 {
@@ -31,6 +47,9 @@ RgFrameParams rg_schedule_params(const RgSchedule *schedule, const RegradeSettin
         .elapsed = (float)elapsed,
         .since_prediction = (float)since,
         .smoothing = (float)MAX(settings->smoothing, 1e-6),
+        .max_gain = (float)settings->max_gain,
+        .eagerness = (float)eagerness(settings->sensitivity),
+        .controls = rg_controls_from(settings),
         .first = !schedule->started || (due && settings->smoothing == 0),
         .due = due,
         .insist = schedule->insist,

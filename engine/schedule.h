@@ -22,3 +22,5 @@ RgFrameParams rg_schedule_params(const RgSchedule *schedule, const RegradeSettin
 /* Moves on past that frame. */
 void rg_schedule_advance(RgSchedule *schedule, const RgFrameParams *params, const RgStatus *status,
                          gint64 time);
+
+RgControls rg_controls_from(const RegradeSettings *settings);

@@ -29,9 +29,10 @@ struct RegradeStream {
     bool cuda_failed;
     GError *warning;
 
-    RgPlacedGrade *fixed; /* the caller's own grade, or NULL */
-    RgPlacedGrade *held;  /* under `hold`, a copy of the grade that outlives the back end */
-    bool replays_held;    /* the back end has changed, so that copy is all there is */
+    RgPlacedGrade *fixed;         /* the caller's own grade, or NULL */
+    RgPlacedGrade *held;          /* under `hold`, a copy of the grade that outlives the back end */
+    bool replays_held;            /* the back end has changed, so that copy is all there is */
+    RgControls uploaded_controls; /* that the renderer's copy of either has */
 
     RgSchedule schedule;
     unsigned orientation;
@@ -162,9 +163,6 @@ static void keep_held_grade(RegradeStream *stream)
     if (!stream->settings.hold || stream->held || !stream->schedule.started ||
         stream->grade != analyser->grade || !analyser->get_grade(analyser, &grade, NULL))
         return;
-    /* The field shrinks for a flat frame, but the copy is for the frames to come. */
-    for (int axis = 0; axis < 2; axis++)
-        grade.zoom[axis] = MAX(grade.zoom[axis], 1);
     stream->held = g_memdup2(&grade, sizeof grade);
 }
 
@@ -172,12 +170,22 @@ gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *
                                   GError **error)
 {
     const RegradeModel *model = stream->model;
+    const RgControls controls = rg_controls_from(settings);
     int forced_class = -1, hinted_class = -1;
 
     if (!(settings->strength >= 0 && settings->strength <= 1 && settings->smoothing >= 0 &&
           settings->max_gain >= 1 && (unsigned)settings->view <= REGRADE_VIEW_HEATMAP &&
           (unsigned)settings->mode <= REGRADE_MODE_FULL))
         return FAIL("The strength, smoothing, maximum gain, view or mode is out of range");
+    if (!(settings->sensitivity >= 0 && settings->sensitivity <= 1 &&
+          fabs(settings->exposure) <= 3 && fabs(settings->shadows) <= 1 &&
+          fabs(settings->warmth) <= 1 && fabs(settings->tint) <= 1 &&
+          fabs(settings->saturation) <= 1))
+        return FAIL(
+            "The sensitivity, exposure, shadows, warmth, tint or saturation is out of range");
+    if (settings->mode == REGRADE_MODE_FULL && !rg_controls_are_neutral(&controls))
+        return FAIL(
+            "mode=full makes no grade for exposure, shadows, warmth, tint or saturation to adjust");
     if (settings->mode == REGRADE_MODE_FULL && !(model && model->architecture->image_to_image))
         return FAIL("mode=full needs one of the papers' networks, and %s predicts only a grade",
                     model ? model->architecture->name : "a stream with no model");
@@ -190,6 +198,8 @@ gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *
     if (!settings->hold)
         g_clear_pointer(&stream->held, g_free);
     stream->schedule.insist |= settings->max_gain != stream->settings.max_gain ||
+                               settings->sensitivity != stream->settings.sensitivity ||
+                               settings->hold < stream->settings.hold ||
                                settings->self_ensemble != stream->settings.self_ensemble;
     stream->forced_class = forced_class;
     stream->hinted_class = hinted_class;
@@ -213,14 +223,18 @@ static const RgPlacedGrade *constant_grade(const RegradeStream *stream)
 
 static gboolean use_constant_grade(RegradeStream *stream, GError **error)
 {
-    const RgPlacedGrade *grade = constant_grade(stream);
+    const RgControls controls = rg_controls_from(&stream->settings);
 
-    if (stream->schedule.started)
+    if (stream->schedule.started &&
+        !memcmp((const void *)&controls, (const void *)&stream->uploaded_controls, sizeof controls))
         return TRUE;
-    stream->status = (RgStatus){.stages = rg_grade_stages(&grade->grade),
+    RgPlacedGrade grade = *constant_grade(stream);
+    rg_controls_fold(&grade.grade, &controls);
+    stream->uploaded_controls = controls;
+    stream->status = (RgStatus){.stages = rg_grade_stages(&grade.grade),
                                 .look_class = stream->fixed ? CAIR_NONE : stream->status.look_class,
                                 .confidence = stream->fixed ? 0 : stream->status.confidence};
-    stream->grade = stream->parts.renderer->upload(stream->parts.renderer, grade, error);
+    stream->grade = stream->parts.renderer->upload(stream->parts.renderer, &grade, error);
     stream->schedule.started = stream->grade != NULL;
     return stream->schedule.started;
 }
@@ -238,7 +252,7 @@ static gboolean analyse(RegradeStream *stream, const RgFrame *frame, RgWhere whe
     RgFrameParams params = rg_schedule_params(&stream->schedule, &stream->settings, adapts, time);
     RgAnalyser *analyser = stream->parts.analyser;
 
-    params.max_gain = (float)stream->settings.max_gain;
+    params.retouches = model && model->heads.kind != RG_HEADS_CAIR;
     params.forced_class = stream->forced_class;
     params.hinted_class = stream->hinted_class;
     params.orientation = stream->orientation;
@@ -345,6 +359,7 @@ gboolean regrade_stream_render(RegradeStream *stream, const RegradeFrame *in,
 gboolean regrade_stream_get_grade(RegradeStream *stream, RegradeGrade *grade, GError **error)
 {
     RgAnalyser *analyser = stream->parts.analyser;
+    const RgControls controls = rg_controls_from(&stream->settings);
     RgPlacedGrade placed = {0};
     gboolean fine = TRUE;
 
@@ -352,6 +367,7 @@ gboolean regrade_stream_get_grade(RegradeStream *stream, RegradeGrade *grade, GE
         placed = *constant_grade(stream);
     else if (stream->schedule.started && stream->grade)
         fine = analyser->get_grade(analyser, &placed, error);
+    rg_controls_fold(&placed.grade, &controls);
     memcpy(grade, &placed.grade, sizeof *grade);
     return fine;
 }
@@ -381,7 +397,7 @@ gboolean regrade_stream_get_filters(RegradeStream *stream, RegradeFilters *filte
         return TRUE;
     if (!analyser->get_filters(analyser, &named, error))
         return FALSE;
-    *filters = rg_filters_from(&named.output, named.amount);
+    *filters = rg_filters_from(&named);
     return TRUE;
 }
 

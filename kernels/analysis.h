@@ -4,7 +4,8 @@
 #include "heads/evidence.h"
 #include "heads/heads.h"
 #include "layers/op.h"
-#include "scene/smoother.h"
+#include "scene/shots.h"
+#include "scene/tracking.h"
 
 typedef struct {
     bool predicts; /* this frame gets a prediction */
@@ -19,15 +20,20 @@ typedef struct {
 typedef struct {
     RgSmoother smoother;
     RgEvidence evidence;
+    RgTracking tracking;
 } RgFilterState;
 
 /* All that a stream remembers. A first frame clears all but its own thumbnails. */
 typedef struct {
     RgThumbnails thumbnails;
     RgScene scene;
+    RgLight light;
+    RgEvents events; /* those of the scene, as this stream's kind of grade acts on them */
+    RgShots shots;
     RgNamedFilters named;
     RgFilterState state;
     RgFilterState before_flash; /* to go back to at its end */
+    RgPlacedGrade shown;        /* the current grade with the user's controls, for the renderer */
     RgFrameParams params;
     RgStatus status;
 } RgAnalysis;

@@ -5,24 +5,26 @@
 #pragma once
 
 #include "analysis.h"
-#include "heads/predict.h"
+#include "retouch.h"
 
-/* Copies `size` bytes, or with no source clears them. */
-RG_INLINE void team_copy(void *to, const void *from, size_t size)
+/* Moves the current grade, and hands it to the renderer. */
+RG_INLINE void analysis_follow(RgAnalysis *analysis, const RgFrameParams *params,
+                               const RgEvents *events, float risen, float pace)
 {
-    TEAM_FOR (i, (int)(size / sizeof(float))) {
-        if (from)
-            memcpy((float *)to + i, (const float *)from + i, sizeof(float));
-        else
-            memset((float *)to + i, 0, sizeof(float));
+    RgSmoother *smoother = &analysis->state.smoother;
+    RgPlacedGrade *current = &smoother->current.placed, *shown = &analysis->shown;
+
+    smoother_follow(smoother, params, pace);
+    if (params->retouches && !params->hold)
+        retouch_bound(analysis, risen);
+    UNROLLED_FOR (axis, team_leads() ? 2 : 0) {
+        current->zoom[axis] = 1 / (1 - 2 * smoother->current.bars.share[axis]);
+        /* A flat frame stays flat, because the field shrinks to its centre. */
+        shown->zoom[axis] = events->detail * current->zoom[axis];
     }
-    team_sync();
-}
-
-RG_INLINE void analysis_follow(RgAnalysis *analysis, const RgEvents *events, float pace)
-{
-    const unsigned stages = smoother_follow(&analysis->state.smoother, events, pace);
-
+    team_copy(&shown->grade, &current->grade, sizeof shown->grade);
+    rg_controls_fold(&shown->grade, &params->controls);
+    const unsigned stages = rg_grade_stages(&shown->grade);
     if (team_leads())
         analysis->status.stages = stages;
 }
@@ -34,8 +36,13 @@ RG_INLINE void analysis_observe(RgAnalysis *analysis, const RgFrameParams *param
 
     if (params->first)
         team_copy((char *)analysis + kept, NULL, sizeof *analysis - kept);
-    const RgEvents events =
+    RgEvents events =
         scene_update(&analysis->scene, &analysis->thumbnails.whole, params->elapsed, params->first);
+    RgLight light = analysis->light;
+    const float cut = params->first ? 0 : events.cut;
+
+    if (params->retouches && !params->first)
+        light = light_update(light, &analysis->scene, &events, params->elapsed);
     const bool adapts = !params->hold && params->forced_class < 0;
     const bool predicts = params->due || (adapts && events.cut > 0);
 
@@ -43,47 +50,28 @@ RG_INLINE void analysis_observe(RgAnalysis *analysis, const RgFrameParams *param
         team_copy(&analysis->before_flash, &analysis->state, sizeof analysis->state);
     if (events.flash_ends && adapts)
         team_copy(&analysis->state, &analysis->before_flash, sizeof analysis->state);
+    if (params->retouches && adapts)
+        retouch_forget_at_black(analysis, &events);
+    team_sync();
     if (team_leads()) {
         analysis->params = *params;
+        analysis->events = events;
+        analysis->light = light;
         analysis->status.predicts = predicts;
-        analysis->status.cut = params->first ? 0 : events.cut;
+        analysis->status.cut = cut;
     }
     /* A named look is predicted only once, but its vignette must follow the bars. */
     if (params->forced_class >= 0)
         smoother_aim_bars(smoother, rg_bars_find(&analysis->thumbnails.whole), 1);
     if (!predicts)
-        analysis_follow(analysis, &events, smoother_pace(smoother, params, &events));
+        analysis_follow(analysis, params, &events, light.risen,
+                        smoother_pace(smoother, params, &events));
 }
 
-/* What goes with a predicted grade. */
-typedef struct {
-    float gain;   /* how many times brighter it makes the picture */
-    float weight; /* in the smoother's target */
-    float seen;   /* how far the present picture now counts as the one that the grade is for */
-    bool at_once; /* it replaces the current grade with no smoothing */
-} Prediction;
-
-/* An enhancer's grade, or one fitted to a paper's network. Each stands by itself. */
-RG_INLINE Prediction predict_retouch(RgGrade *grade, RgAnalysis *analysis, const RgHeads *heads,
-                                     const float *output, const RgEvents *events)
-{
-    const RgFrameParams *params = &analysis->params;
-    const float gain =
-        heads->kind == RG_HEADS_FITTED
-            ? grade_from_fit(grade, output, &analysis->thumbnails, params)
-            : grade_from_lpf(grade, &analysis->named, heads, output, &analysis->thumbnails, params);
-    const float weight = smoother_weight(&analysis->state.smoother, params, events, gain);
-    const Prediction prediction = {rg_lerp(1, gain, events->detail), weight, weight, false};
-
-    /* A flat frame says nothing, and after a cut it is left as it is. */
-    if (events->detail < 1)
-        grade_scale(grade, events->detail);
-    return prediction;
-}
-
-/* The inverse of a look. It stems from all the evidence so far, and so replaces the target. */
-RG_INLINE Prediction predict_look(RgGrade *grade, RgAnalysis *analysis, const RgHeads *heads,
-                                  const RgMemory *network, const RgEvents *events)
+/* The inverse of a look. It stems from all the evidence so far, and so replaces the target. Returns
+ * whether it replaces the current grade too. */
+RG_INLINE bool predict_look(RgGrade *grade, RgAnalysis *analysis, const RgHeads *heads,
+                            const RgMemory *network, const RgEvents *events)
 {
     const CairLook *looks = (const CairLook *)(network->weights + heads->looks);
     const RgFrameParams *params = &analysis->params;
@@ -102,45 +90,42 @@ RG_INLINE Prediction predict_look(RgGrade *grade, RgAnalysis *analysis, const Rg
             evidence_seed(evidence, &decision, heads->classes, params->hinted_class);
         share = evidence_add(evidence, &decision, network->values + heads->output, heads->classes,
                              weight);
-        look_class = evidence_grade(evidence, &decision, grade, looks, heads->classes, &confidence);
+        look_class = evidence_grade(evidence, &decision, grade, looks, heads->classes,
+                                    params->eagerness, &confidence);
     }
     team_sync();
     grade_pin_black(grade);
+    grade_clear_if_wild(grade);
     if (team_leads()) {
         evidence->decision = decision;
         analysis->status.hurry = decision.challenged;
         analysis->status.look_class = look_class;
         analysis->status.confidence = confidence;
     }
-    const Prediction prediction = {1, 1, share > 0 ? weight : 0, share == 1};
-    return prediction;
+    smoother_aim_bars(&analysis->state.smoother, analysis->thumbnails.bars, 1);
+    smoother_aim(&analysis->state.smoother, grade, params->orientation, 1);
+    team_mix(&analysis->scene.graded, &analysis->scene.now, sizeof(RgPatches),
+             params->first ? 1
+             : share > 0   ? weight
+                           : 0);
+    return share == 1;
 }
 
 RG_INLINE void analysis_update(RgAnalysis *analysis, const RgHeads *heads, const RgMemory *network)
 {
     const RgFrameParams params = analysis->params;
-    const RgEvents events = analysis->scene.events;
-    const float *output = network->values + heads->output;
-    RgSmoother *smoother = &analysis->state.smoother;
-    Prediction prediction = {1, 0, 0, false};
+    const RgEvents events = analysis->events;
+    const bool sane = all_sane(network->values + heads->output, heads->outputs);
+    bool at_once = false;
     TEAM_SHARED RgGrade grade;
 
-    if (!all_sane(output, heads->outputs))
-        grade_clear(&grade);
-    else if (heads->kind == RG_HEADS_CAIR)
-        prediction = predict_look(&grade, analysis, heads, network, &events);
-    else
-        prediction = predict_retouch(&grade, analysis, heads, output, &events);
-    if (!all_sane(rg_grade_values(&grade), RG_GRADE_VALUES) || !(prediction.gain < RG_MOST_SANE)) {
-        grade_clear(&grade);
-        prediction.gain = 1;
-    }
-    if (params.first)
-        prediction.weight = prediction.seen = 1;
-
-    smoother_aim_bars(smoother, analysis->thumbnails.bars, prediction.weight);
-    smoother_aim(smoother, &grade, params.orientation, prediction.gain, prediction.weight);
-    scene_graded(&analysis->scene, prediction.seen);
-    analysis_follow(analysis, &events,
-                    prediction.at_once ? 1 : smoother_pace(smoother, &params, &events));
+    if (sane && heads->kind == RG_HEADS_CAIR)
+        at_once = predict_look(&grade, analysis, heads, network, &events);
+    else if (sane)
+        retouch_predict(&grade, analysis, heads, network, &events);
+    analysis_follow(analysis, &params, &events, analysis->light.risen,
+                    at_once ? 1 : smoother_pace(&analysis->state.smoother, &params, &events));
+    /* The end of a flash must not bring back the grade of the old settings. */
+    if (params.insist)
+        team_copy(&analysis->before_flash, &analysis->state, sizeof analysis->state);
 }

@@ -37,9 +37,11 @@ add_test_setup('leaks', env: {'GST_TRACERS': 'leaks', 'GST_DEBUG': 'GST_TRACER:7
 programs = {}
 foreach path, test : {
   'engine/compatibility': {'suite': 'kernels', 'uses': [runs_trainer, dependency('gio-2.0', include_type: 'system')]},
+  'engine/controls': {'suite': 'kernels'},
   'engine/fit': {'suite': 'kernels', 'uses': train},
   'engine/golden': {'suite': 'kernels'},
   'engine/host': {'suite': 'kernels'},
+  'engine/light': {'suite': 'kernels'},
   'engine/papers': {},
   'engine/papers-cuda': {},
   'engine/steady': {'suite': 'kernels'},
@@ -52,6 +54,7 @@ foreach path, test : {
   'kernels/render': {'suite': ['portable', 'kernels']},
   'train/gradients': {'suite': ['portable', 'kernels'], 'uses': slopes},
   'train/picture-gradients': {'suite': 'kernels', 'uses': slopes},
+  'train/simulation': {'suite': 'kernels', 'uses': train},
   'train/trainer': {'uses': runs_trainer},
   'train/trainer-pairs': {'uses': runs_trainer},
 }

@@ -28,7 +28,7 @@ static gboolean analyse(RgAnalyser *base, const RgFrame *frame, G_GNUC_UNUSED Rg
 
 static gboolean get_grade(RgAnalyser *base, RgPlacedGrade *grade, G_GNUC_UNUSED GError **error)
 {
-    *grade = *base->grade;
+    *grade = ((CpuAnalyser *)base)->analysis.state.smoother.current.placed;
     return TRUE;
 }
 
@@ -48,8 +48,8 @@ RgAnalyser *rg_cpu_analyser_new(G_GNUC_UNUSED RgRenderer *renderer, RgPredictor 
 {
     CpuAnalyser *self = g_new0(CpuAnalyser, 1);
 
-    self->base = (RgAnalyser){&self->analysis.state.smoother.current.placed, analyse, get_grade,
-                              get_filters, analyser_free};
+    self->base =
+        (RgAnalyser){&self->analysis.shown, analyse, get_grade, get_filters, analyser_free};
     self->predictor = predictor;
     return &self->base;
 }

@@ -113,7 +113,8 @@ static gboolean get_grade(RgAnalyser *base, RgPlacedGrade *grade, GError **error
     CudaAnalyser *self = (CudaAnalyser *)base;
     RG_IN_CONTEXT(&self->queue->context);
 
-    return rg_queue_copy(self->queue, grade, base->grade, sizeof *grade, error);
+    return rg_queue_copy(self->queue, grade, &self->analysis->state.smoother.current.placed,
+                         sizeof *grade, error);
 }
 
 static gboolean get_filters(RgAnalyser *base, RgNamedFilters *filters, GError **error)
@@ -167,6 +168,6 @@ RgAnalyser *rg_cuda_analyser_new(RgRenderer *renderer, RgPredictor *predictor, G
         analyser_free(&self->base);
         return NULL;
     }
-    self->base.grade = &self->analysis->state.smoother.current.placed;
+    self->base.grade = &self->analysis->shown;
     return &self->base;
 }

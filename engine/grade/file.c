@@ -40,6 +40,7 @@ static const Member filters_members[] = {
      {3},
      filter_members,
      sizeof(RegradeFilter)},
+    {"dense", offsetof(RegradeFilters, dense), {16, 16, 3}},
     {NULL},
 };
 

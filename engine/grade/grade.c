@@ -18,10 +18,15 @@ RgPlacedGrade *rg_grade_place(const RegradeGrade *grade, GError **error)
     return NULL;
 }
 
-RegradeFilters rg_filters_from(const LpfOutput *output, float amount)
+RegradeFilters rg_filters_from(const RgNamedFilters *named)
 {
-    RegradeFilters filters = {.amount = amount};
+    const LpfOutput *output = &named->output;
+    RegradeFilters filters = {.amount = named->amount};
 
+    for (int row = 0; row < LPF_CELLS; row++)
+        for (int column = 0; column < LPF_CELLS; column++)
+            memcpy(filters.dense[row][column], &named->dense.cell[lpf_cell_index(row, column)],
+                   sizeof(LpfCell));
     for (int c = 0; c < 3; c++)
         for (int term = 0; term < LPF_CUBIC_TERMS; term++)
             filters.cubic[c][term] = LPF_CUBIC_SCALE * output->cubic[c][term];
@@ -40,8 +45,13 @@ void regrade_grade_set_filters(RegradeGrade *grade, const RegradeFilters *filter
 {
     LpfShape shapes[LPF_USUAL_FILTERS];
     LpfOutput output = {0};
+    LpfDense dense = {0};
     RgGrade own;
 
+    for (int row = 0; row < LPF_CELLS; row++)
+        for (int column = 0; column < LPF_CELLS; column++)
+            memcpy(&dense.cell[lpf_cell_index(row, column)], filters->dense[row][column],
+                   sizeof(LpfCell));
     for (int c = 0; c < 3; c++)
         for (int term = 0; term < LPF_CUBIC_TERMS; term++)
             output.cubic[c][term] = filters->cubic[c][term] / LPF_CUBIC_SCALE;
@@ -55,7 +65,7 @@ void regrade_grade_set_filters(RegradeGrade *grade, const RegradeFilters *filter
                                {rg_max(filter->width[0], 1e-3f), rg_max(filter->width[1], 1e-3f)}};
     }
     memcpy(&own, grade, sizeof own);
-    lpf_field(&own, &output, shapes, LPF_USUAL_FILTERS, filters->amount);
+    lpf_field(&own, &output, &dense, shapes, LPF_USUAL_FILTERS, filters->amount);
     grade_pin_black(&own);
     memcpy(grade, &own, sizeof own);
 }

@@ -8,7 +8,7 @@
 /* A copy that spans the whole frame, if all its numbers are sane. */
 RgPlacedGrade *rg_grade_place(const RegradeGrade *grade, GError **error);
 
-RegradeFilters rg_filters_from(const LpfOutput *output, float amount);
+RegradeFilters rg_filters_from(const RgNamedFilters *named);
 
 /* Reads the JSON of a grade file. */
 gboolean rg_grade_parse(RegradeGrade *grade, const char *text, gsize length, GError **error);

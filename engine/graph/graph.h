@@ -28,6 +28,8 @@ typedef struct {
     RgFill fill;
     bool decays;
     bool sparse; /* a sample moves only a few of its values */
+    bool head;   /* of a layer whose outputs are the network's */
+    bool fitted; /* before training, which leaves it alone */
     int fan_in;
     RgPacking packing;
 } RgParameter;

@@ -34,6 +34,7 @@ RgTensor rg_conv(RgGraph *graph, const char *name, RgTensor in, RgConv conv)
                           .count = channels * patch,
                           .fill = conv.from_zero ? RG_FILL_ZEROS : RG_FILL_RANDOM,
                           .decays = true,
+                          .head = conv.head,
                           .fan_in = size * size * inputs};
     RgParameter bias = {.shape = {conv.outputs},
                         .count = channels,
@@ -137,6 +138,14 @@ RgTensor rg_look_up(RgGraph *graph, const char *name, int channels, int stride)
     const RgOp op = {RG_OP_LOOK_UP, .size = 1, .stride = stride, .in = {graph->input},
                      .weight = rg_graph_add_parameter(graph, name, "table", table)};
     return add_windowed(graph, op, channels);
+}
+
+RgTensor rg_flatten(RgGraph *graph, RgTensor first, RgTensor second)
+{
+    const int values = rg_pixels(&first) * first.channels + rg_pixels(&second) * second.channels;
+
+    return rg_graph_add(graph, (RgOp){RG_OP_FLATTEN, .in = {first, second}},
+                        (RgTensor){1, 1, values});
 }
 
 RgTensor rg_max_pool(RgGraph *graph, RgTensor in)

@@ -16,6 +16,7 @@ typedef struct {
     RgActivation activation;
     RgTensor plus;  /* added before the activation */
     bool from_zero; /* RG_NATIVE: starts with zero weights, so that it first changes nothing */
+    bool head;      /* its outputs are the network's */
     int inputs, first_input; /* the channels that it reads, if not all */
     bool dense;              /* a fully connected layer, whose weights have two axes */
     bool shuffled;           /* rg_shuffle() follows */
@@ -39,6 +40,7 @@ RgTensor rg_window_means(RgGraph *graph, RgTensor in, int window);
 RgTensor rg_pool(RgGraph *graph, RgTensor in, int size, int averaged);
 /* Looks up every `stride`th pixel of the graph's input, which must be a thumbnail's features. */
 RgTensor rg_look_up(RgGraph *graph, const char *name, int channels, int stride);
+RgTensor rg_flatten(RgGraph *graph, RgTensor first, RgTensor second);
 RgTensor rg_max_pool(RgGraph *graph, RgTensor in);
 RgTensor rg_shuffle(RgGraph *graph, RgTensor in, RgTensor plus);
 RgTensor rg_mix(RgGraph *graph, RgTensor in, unsigned orientation, float gain, RgTensor plus);

@@ -3,7 +3,10 @@
 #include "model.h"
 #include "models-stamp.h"
 
-#define FORMAT_VERSION "1"
+/* Version 2 is an lpf-video with a dense head. Any other model is written as version 1, which
+ * earlier releases read too. */
+#define PLAIN_VERSION "1"
+#define DENSE_VERSION "2"
 
 RG_EMBED(rg_lpf_video_file, RG_MODELS "/lpf-video.safetensors");
 RG_EMBED(rg_cair_video_file, RG_MODELS "/cair-video.safetensors");
@@ -38,14 +41,17 @@ static RegradeModel *model_for(const RgTensorFile *file, GError **error)
                                            RG_LPF_AS_RELEASED, error)
                             : NULL;
     }
-    if (!g_str_equal(version, FORMAT_VERSION))
-        return RG_MODEL_FAULT("its format version is %s, and this release reads " FORMAT_VERSION,
+    if (!g_str_equal(version, PLAIN_VERSION) && !g_str_equal(version, DENSE_VERSION))
+        return RG_MODEL_FAULT("its format version is %s, and this release reads " PLAIN_VERSION
+                              " and " DENSE_VERSION,
                               version);
     if (!rg_architecture(name))
         return RG_MODEL_FAULT("its architecture, \"%s\", is unknown to this release", name);
     if (look_lines && !g_utf8_validate(look_lines, -1, NULL))
         return RG_MODEL_FAULT("the names of its looks are not UTF-8");
 
+    design.dense =
+        g_str_equal(version, DENSE_VERSION) && rg_architecture(name)->heads == RG_HEADS_LPF;
     g_auto(GStrv) looks = g_strsplit(look_lines ? look_lines : "", "\n", CAIR_MAX_CLASSES);
     return rg_design_read(&design, file, error)
                ? rg_model_new(rg_architecture(name), (const char *const *)looks, design, error)
@@ -93,7 +99,8 @@ void rg_model_write(const RegradeModel *model, RgTensorWriter *writer)
 {
     g_autofree char *look_lines = g_strjoinv("\n", model->looks);
 
-    rg_tensor_writer_set_metadata(writer, "regrade.version", FORMAT_VERSION);
+    rg_tensor_writer_set_metadata(writer, "regrade.version",
+                                  model->design.dense ? DENSE_VERSION : PLAIN_VERSION);
     rg_tensor_writer_set_metadata(writer, "regrade.architecture", model->architecture->name);
     if (model->heads.kind == RG_HEADS_CAIR)
         rg_tensor_writer_set_metadata(writer, "regrade.looks", look_lines);

@@ -57,6 +57,10 @@ RegradeModel *rg_model_new(const RgArchitecture *architecture, const char *const
     model->heads.input = model->graph->input.offset;
     model->heads.output = model->graph->output.offset;
     model->heads.outputs = model->graph->output.channels;
+    if (design.dense) {
+        model->heads.dense = model->heads.outputs - (int)(sizeof(LpfDense) / sizeof(float));
+        model->heads.style = rg_graph_offset(model->graph, "style.grade");
+    }
     model->weights = rg_floats_new((gsize)model->graph->weights);
     return model;
 }

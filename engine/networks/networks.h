@@ -8,7 +8,8 @@ typedef struct {
     int cubic_terms;           /* 20, 10, or 0 for no cubic filter */
     int graduated, elliptical; /* instances */
     int width;                 /* channels of the backbone's first level */
-    int raw; /* the input is a Bayer mosaic's four planes, at half the output's size */
+    int raw;   /* the input is a Bayer mosaic's four planes, at half the output's size */
+    int dense; /* lpf-video has a dense head and a fixed style, as from format version 2 on */
 } RgLpfDesign;
 
 #define RG_LPF_AS_RELEASED ((RgLpfDesign){20, 3, 3, 16, false})

@@ -25,13 +25,33 @@ static RgTensor colour_statistics(RgGraph *graph, RgTensor colours, int blurred)
     return rg_conv(graph, "colours.3", t, (RgConv){.outputs = HIDDEN});
 }
 
-/* Adds a fully connected layer of the map to the statistics, and ends the network. */
-static RgTensor heads(RgGraph *graph, RgTensor map, RgTensor statistics, int outputs)
+/* The whole picture as one vector: a fully connected layer of the map, plus the statistics. */
+static RgTensor summarise(RgGraph *graph, RgTensor map, RgTensor statistics)
 {
-    RgTensor t = rg_conv(graph, "join", map,
-                         (RgConv){HIDDEN, map.width, .activation = RG_LEAKY, .plus = statistics});
-    t = leaky(graph, "hidden", t, HIDDEN, 1, 1);
-    return rg_conv(graph, "heads", t, (RgConv){outputs, .from_zero = true});
+    const RgTensor t =
+        rg_conv(graph, "join", map,
+                (RgConv){HIDDEN, map.width, .activation = RG_LEAKY, .plus = statistics});
+    return leaky(graph, "hidden", t, HIDDEN, 1, 1);
+}
+
+static RgTensor head(RgGraph *graph, const char *name, RgTensor in, size_t bytes)
+{
+    return rg_conv(graph, name, in,
+                   (RgConv){(int)(bytes / sizeof(float)), .from_zero = true, .head = true});
+}
+
+/* Decodes the 8x8 features, as the summary weighs them and with a skip from the 16x16 ones. Each
+ * of its pixels gives 2x2 cells of the dense head. */
+static RgTensor dense_head(RgGraph *graph, RgTensor coarse, RgTensor fine, RgTensor summary)
+{
+    const int width = coarse.channels;
+    const RgTensor skip = rg_conv(graph, "decoder.skip", fine, (RgConv){width, 2, 2});
+    const RgTensor weights = rg_conv(graph, "decoder.weights", summary, (RgConv){.outputs = width});
+
+    RgTensor t = rg_norm(graph, "decoder.norm", rg_multiply(graph, coarse, weights, skip));
+    t = leaky(graph, "decoder.0", t, 3 * width / 4 / RG_VECTOR * RG_VECTOR, 3, 1);
+    t = leaky(graph, "decoder.1", t, width, 1, 1);
+    return head(graph, "cells", t, 4 * sizeof(LpfCell));
 }
 
 int rg_lpf_filter_count(const RgLpfDesign *design)
@@ -44,8 +64,7 @@ RgTensor rg_lpf_video(RgGraph *graph, RgTensor input, const RgNetworkOptions *op
 {
     const int width = options->design.width;
     const size_t filters = (size_t)rg_lpf_filter_count(&options->design);
-    const size_t outputs =
-        (offsetof(LpfOutput, filter) + filters * sizeof(LpfFilter)) / sizeof(float);
+    const size_t named = offsetof(LpfOutput, filter) + filters * sizeof(LpfFilter);
 
     RgTensor t = leaky(graph, "colours.0", input, 32, 1, 2);
     t = leaky(graph, "colours.1", t, 48, 1, 1);
@@ -54,12 +73,23 @@ RgTensor rg_lpf_video(RgGraph *graph, RgTensor input, const RgNetworkOptions *op
 
     t = leaky(graph, "stem", input, width, 2, 2);
     t = leaky(graph, "backbone.0", t, 2 * width, 3, 2);
-    t = leaky(graph, "backbone.1", t, 2 * width, 3, 1);
-    t = leaky(graph, "backbone.2", t, 4 * width, 3, 2);
+    const RgTensor fine = leaky(graph, "backbone.1", t, 2 * width, 3, 1);
+    t = leaky(graph, "backbone.2", fine, 4 * width, 3, 2);
     t = leaky(graph, "backbone.3", t, 4 * width, 3, 1);
-    t = leaky(graph, "backbone.4", t, 6 * width, 3, 2);
+    /* Without its three norms, a long run ends with a network that blows up on rare pictures. */
+    const RgTensor coarse = options->design.dense ? rg_norm(graph, "backbone.norm", t) : t;
+    t = leaky(graph, "backbone.4", coarse, 6 * width, 3, 2);
     t = leaky(graph, "map", t, 32, 3, 1); /* 4x4: the local filters need to know where things are */
-    return heads(graph, t, statistics, (int)outputs);
+    t = summarise(graph, t, statistics);
+    if (!options->design.dense)
+        return head(graph, "heads", t, named);
+    const RgTensor summary = rg_norm(graph, "hidden.norm", t);
+
+    /* No layer reads this. The trainer fits it to pairs, and it is added to every grade. */
+    rg_graph_add_parameter(graph, "style", "grade",
+                           (RgParameter){.shape = {RG_GRADE_VALUES}, .fitted = true});
+    t = head(graph, "heads", summary, named + offsetof(LpfDense, cell));
+    return rg_flatten(graph, t, dense_head(graph, coarse, fine, summary));
 }
 
 static RgTensor naf_block(RgGraph *graph, const char *name, RgTensor in)
@@ -117,7 +147,8 @@ RgTensor rg_cair_video(RgGraph *graph, RgTensor input, const RgNetworkOptions *o
     t = leaky(graph, "down.1", t, 96, 2, 2);
     t = naf_block(graph, "encoder", t);
     t = leaky(graph, "map", t, 24, 1, 1);
-    t = heads(graph, t, statistics, CAIR_GUESS_VALUES + options->classes);
+    t = head(graph, "heads", summarise(graph, t, statistics),
+             (size_t)(CAIR_GUESS_VALUES + options->classes) * sizeof(float));
 
     /* No layer reads these. They are trained through the loss: see kernels/heads/cair.h. */
     const RgParameter inverses = {

@@ -3,6 +3,7 @@
 #include "progress.h"
 #include "sheet.h"
 #include "start.h"
+#include "style.h"
 #include "trainer.h"
 
 #include <glib/gstdio.h>
@@ -25,12 +26,15 @@ typedef struct {
     Optimiser *optimiser;
     Trainer *trainer;
     char *recipe, *checkpoint, *log, *sheet;
+    float *fixed_style;    /* the weights, if the run began as one grade for all pairs */
+    double first_decibels; /* in validation */
 } Run;
 
 static void run_clear(Run *run)
 {
     g_clear_pointer(&run->trainer, trainer_free);
     g_clear_pointer(&run->optimiser, optimiser_free);
+    g_free(run->fixed_style);
     g_free(run->recipe);
     g_free(run->checkpoint);
     g_free(run->log);
@@ -38,18 +42,36 @@ static void run_clear(Run *run)
 }
 G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 
-static gboolean report(const Run *run, const Progress *progress, int period, const Score *training,
+static int report_period(const Options *options)
+{
+    return (options->schedule.steps - 1) / options->reports + 1;
+}
+
+static gsize weight_bytes(const Run *run)
+{
+    return (gsize)run->optimiser->model->graph->weights * sizeof(float);
+}
+
+static gboolean validate(const Run *run, Score *score, GError **error)
+{
+    const Options *options = run->options;
+    const gint64 between_reports = (gint64)report_period(options) * options->batch;
+
+    /* Validating should not take longer than the training in between. */
+    return trainer_validate(run->trainer,
+                            options->crop ? VALIDATION_CROPS
+                                          : (int)MIN(VALIDATION_SAMPLES, between_reports / 4 + 1),
+                            score, error);
+}
+
+static gboolean report(const Run *run, const Progress *progress, const Score *training,
                        GError **error)
 {
     const Optimiser *optimiser = run->optimiser;
-    /* Validating should not take longer than the training in between. */
-    const int samples = run->options->crop ? VALIDATION_CROPS
-                                           : (int)MIN(VALIDATION_SAMPLES,
-                                                      (gint64)period * run->options->batch / 4 + 1);
     g_autoptr(GPtrArray) photos = g_ptr_array_new_with_free_func((GDestroyNotify)photo_free);
     Score validation = {0};
 
-    if (!trainer_validate(run->trainer, samples, &validation, error))
+    if (!validate(run, &validation, error))
         return FALSE;
     progress_report(progress, optimiser->step, training, &validation);
     for (int i = 0; i < SHEET_COLUMNS; i++)
@@ -64,7 +86,7 @@ static gboolean run_steps(const Run *run, GError **error)
 {
     const Options *options = run->options;
     const Optimiser *optimiser = run->optimiser;
-    const int steps = options->schedule.steps, period = (steps - 1) / options->reports + 1;
+    const int steps = options->schedule.steps, period = report_period(options);
     const int end = options->stop_after > 0 ? MIN(options->stop_after, steps) : steps;
     Progress progress = progress_start(optimiser->step, steps, options->batch);
     g_autoptr(GTimer) since_saved = g_timer_new();
@@ -75,7 +97,7 @@ static gboolean run_steps(const Run *run, GError **error)
             return FALSE;
         progress_show(&progress, optimiser->step, &training);
         if (optimiser->step % period == 0 || optimiser->step == end) {
-            if (!report(run, &progress, period, &training, error))
+            if (!report(run, &progress, &training, error))
                 return FALSE;
             training = (Score){0};
         } else if (g_timer_elapsed(since_saved, NULL) < CHECKPOINT_SECONDS) {
@@ -91,12 +113,53 @@ static gboolean run_steps(const Run *run, GError **error)
 static gboolean finish(const Run *run, GError **error)
 {
     g_autoptr(RgTensorWriter) writer = rg_tensor_writer_new();
+    Score last = {0};
 
+    if (!validate(run, &last, error))
+        return FALSE;
+    if (mean_decibels(&last) <= run->first_decibels) {
+        g_print("Validation did not improve: %.2f dB at the start, and %.2f dB at the end.%s\n",
+                run->first_decibels, mean_decibels(&last),
+                run->fixed_style ? " The model is the one grade alone." : "");
+        if (run->fixed_style)
+            memcpy(run->optimiser->model->weights, run->fixed_style, weight_bytes(run));
+    }
     rg_model_write(run->optimiser->model, writer);
     rg_tensor_writer_set_metadata(writer, "regrade.recipe", run->recipe);
     if (!rg_tensor_writer_save(writer, run->options->output, error))
         return FALSE;
     g_unlink(run->checkpoint);
+    return TRUE;
+}
+
+/* Validates the model before any step. From pairs, an enhancer starts as their fixed style instead
+ * if that does better. */
+static gboolean choose_start(Run *run, const PhotoSet *photos, GError **error)
+{
+    RegradeModel *model = run->optimiser->model;
+    Score given = {0}, fixed = {0};
+
+    if (!validate(run, &given, error))
+        return FALSE;
+    run->first_decibels = mean_decibels(&given);
+    if (!run->options->pairs || !model->design.dense)
+        return TRUE;
+
+    g_autofree float *before = g_memdup2(model->weights, weight_bytes(run));
+    style_fit(model, photos->training);
+    if (!validate(run, &fixed, error))
+        return FALSE;
+    const bool fixed_wins = mean_decibels(&fixed) > run->first_decibels;
+    g_print("On the %u of the pairs set aside, one grade for all scores %.2f dB and the starting "
+            "model %.2f dB. Going on from the %s.\n",
+            photos->validation->len, mean_decibels(&fixed), run->first_decibels,
+            fixed_wins ? "grade" : "model");
+    if (fixed_wins) {
+        run->first_decibels = mean_decibels(&fixed);
+        run->fixed_style = g_memdup2(model->weights, weight_bytes(run));
+    } else {
+        memcpy(model->weights, before, weight_bytes(run));
+    }
     return TRUE;
 }
 
@@ -114,14 +177,13 @@ static gboolean begin(Run *run, const TrainerPlan *plan, RgWorkers *workers, GEr
         options->architecture->name, plan->photos->training->len,
         options->pairs ? "pairs" : "photos", plan->looks ? plan->looks->len : 0, schedule->steps,
         options->batch, schedule->peak_rate, schedule->decay, options->seed, unusual);
-    /* Saving at once finds out now, not after the work, whether the folder can be written. */
-    if (!(g_file_test(run->checkpoint, G_FILE_TEST_EXISTS)
-              ? checkpoint_restore(run->optimiser, run->recipe, run->checkpoint, error)
-              : checkpoint_save(run->optimiser, run->recipe, run->checkpoint, error)) ||
-        !log_start(run->log, run->optimiser->step, error))
-        return FALSE;
     run->trainer = trainer_new(plan, run->optimiser, workers, error);
-    return run->trainer != NULL;
+    /* Saving at once finds out now, not after the work, whether the folder can be written. */
+    return run->trainer && choose_start(run, plan->photos, error) &&
+           (g_file_test(run->checkpoint, G_FILE_TEST_EXISTS)
+                ? checkpoint_restore(run->optimiser, run->recipe, run->checkpoint, error)
+                : checkpoint_save(run->optimiser, run->recipe, run->checkpoint, error)) &&
+           log_start(run->log, run->optimiser->step, error);
 }
 
 /* A learner keeps every tensor and its gradient. Together the learners take at most half of the
@@ -155,7 +217,8 @@ static PhotoSet *load_photos(const Options *options, const CropPlan *crop, RgWor
                                    : MAX(crop->side, CROPPED_PHOTO_SIDE);
 
     return options->pairs ? photo_set_load_pairs(options->pairs, side, workers, error)
-                          : photo_set_load(options->photos, options->as_is, side, workers, error);
+                          : photo_set_load(options->photos, options->as_is, options->masks, side,
+                                           workers, error);
 }
 
 static gboolean train(const Options *options, GError **error)

@@ -20,6 +20,9 @@ static const GOptionEntry entries[] = {
      "The looks to undo: a .cube file, a Hald image or a folder of them", "PATH"},
     {"as-is", 0, 0, G_OPTION_ARG_FILENAME, &given.as_is,
      "lpf-video: those of the photos that need no polish, such as portraits", "FOLDER"},
+    {"masks", 0, 0, G_OPTION_ARG_FILENAME, &given.masks,
+     "lpf-video: PNG masks under the photos' paths, grey on a person and white on a face",
+     "FOLDER"},
     {"from", 0, 0, G_OPTION_ARG_FILENAME, &given.from,
      "Start from this model's weights, or from those of \"built-in\"", "FILE"},
     {"cair-s", 0, 0, G_OPTION_ARG_FILENAME, &given.members[0], "cair-ensemble: its trained CAIR-S",
@@ -98,7 +101,9 @@ static void complete(Options *options)
     options->design = (RgLpfDesign){OR_ELSE(own.cubic_terms, local * released.cubic_terms),
                                     OR_ELSE(own.graduated, local * released.graduated),
                                     OR_ELSE(own.elliptical, local * released.elliptical),
-                                    OR_ELSE(own.width, released.width), own.raw};
+                                    OR_ELSE(own.width, released.width),
+                                    own.raw,
+                                    options->architecture->heads == RG_HEADS_LPF};
 }
 
 static const char *source_fault(const Options *options)
@@ -109,8 +114,8 @@ static const char *source_fault(const Options *options)
 
     if (!options->photos == !options->pairs || !options->output)
         return "--output is needed, and either --photos or --pairs";
-    if (options->pairs && (options->looks || options->as_is))
-        return "--looks and --as-is go with --photos, not with --pairs";
+    if (options->pairs && (options->looks || options->as_is || options->masks))
+        return "--looks, --as-is and --masks go with --photos, not with --pairs";
     if (options->photos && !options->looks && architecture->heads != RG_HEADS_LPF &&
         architecture->network != rg_lpf_unet)
         return "with --photos this architecture needs --looks";
@@ -196,7 +201,7 @@ char *options_describe_unusual(const Options *options)
 
     if (options->crop)
         g_string_append_printf(text, ", crop %d", options->crop);
-    if (memcmp(design, &RG_LPF_AS_RELEASED, sizeof *design) != 0)
+    if (memcmp(design, &RG_LPF_AS_RELEASED, offsetof(RgLpfDesign, dense)) != 0)
         g_string_append_printf(text, ", cubic %d, graduated %d, elliptical %d, width %d%s",
                                design->cubic_terms, design->graduated, design->elliptical,
                                design->width, design->raw ? ", raw" : "");

@@ -10,11 +10,6 @@ Progress progress_start(int first_step, int steps, int batch)
     return (Progress){g_get_monotonic_time(), 0, first_step, steps, batch};
 }
 
-static double mean_decibels(const Score *score)
-{
-    return score->decibels / MAX(score->graded, 1);
-}
-
 static char *describe(const Progress *progress, int step, const Score *training)
 {
     const double seconds = (double)(g_get_monotonic_time() - progress->start) / G_USEC_PER_SEC;

@@ -85,6 +85,17 @@ static void pass_picture_through(RegradeModel *model)
     }
 }
 
+/* A run that release 0.1.0 began goes on with the network that it had, which has no dense head. */
+static bool resumes_without_dense_head(const Options *options, RgLpfDesign *design)
+{
+    g_autofree char *checkpoint = g_strconcat(options->output, ".checkpoint", NULL);
+    g_autoptr(RegradeModel) model = open_model(options->architecture, checkpoint, NULL);
+
+    if (model)
+        *design = model->design;
+    return model && !design->dense;
+}
+
 RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError **error)
 {
     g_auto(GStrv) owned_names = look_names(options, looks);
@@ -92,9 +103,11 @@ RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError
     g_autoptr(RegradeModel) model =
         options->from ? open_model(options->architecture, options->from, error)
                       : rg_model_new(options->architecture, names, options->design, error);
-
     if (!model)
         return NULL;
+    RgLpfDesign earlier;
+    if (model->design.dense && resumes_without_dense_head(options, &earlier))
+        return rg_model_new(options->architecture, names, earlier, error);
     if (!g_strv_equal(regrade_model_looks(model), names))
         return RG_MODEL_FAULT("%s knows other looks than %s", options->from,
                               looks ? options->looks : options->pairs);

@@ -80,17 +80,21 @@ void trainer_free(Trainer *trainer)
     g_free(trainer);
 }
 
+static const GPtrArray *photos_in_use(const Trainer *trainer)
+{
+    const PhotoSet *set = trainer->plan.photos;
+    return trainer->validating ? set->validation : set->training;
+}
+
 /* Seeds `rng` for one sample, and picks its photo. The seed depends only on the step and the index,
  * so a resumed run sees what an unbroken one does. */
 static const Photo *start_sample(const Trainer *trainer, GRand *rng, int index)
 {
     const TrainerPlan *plan = &trainer->plan;
-    const GPtrArray *photos =
-        trainer->validating ? plan->photos->validation : plan->photos->training;
     const guint32 seeds[] = {trainer->validating ? 0 : plan->seed, trainer->round, (guint32)index};
 
     g_rand_set_seed_array(rng, seeds, G_N_ELEMENTS(seeds));
-    return photos->pdata[g_rand_int_range(rng, 0, (gint32)photos->len)];
+    return any_photo(photos_in_use(trainer), rng);
 }
 
 static float *slot_of(float *values, const RgTensor *tensor, int slot)
@@ -113,14 +117,16 @@ static void make_thumbnail(const Trainer *trainer, Shard *shard, int index, int 
     const Photo *photo = start_sample(trainer, rng, index);
     Sample *sample = &shard->samples[slot];
 
+    sample->face_points = 0;
+    sample->keeps_white = false;
     if (twin)
         *sample = sample[-1];
     else if (photo->target)
-        sample_from_pair(sample, photo, heads, rng);
+        sample_from_pair(sample, photo, heads, !trainer->validating, rng);
     else if (plan->looks)
         sample_give_look(sample, photo, plan->looks, rng);
     else
-        sample_spoil(sample, photo, rng);
+        sample_spoil(sample, photo, photos_in_use(trainer), rng);
     if (plan->looks && heads == RG_HEADS_LPF) /* to which a look is a fault like any other */
         sample->label = sample->label != CAIR_NONE;
     sample_finish(sample, slot_of(shard->learner->input, &plan->graph->input, slot), twin, rng);

@@ -144,7 +144,7 @@ RG_INLINE float evidence_add(RgEvidence *evidence, RgDecision *decision, const f
 
 /* Adds the inverse that the pool calls for to a grade. Returns the class that it goes by. */
 RG_INLINE int evidence_grade(const RgEvidence *evidence, RgDecision *decision, RgGrade *grade,
-                             const CairLook *looks, int classes, float *confidence)
+                             const CairLook *looks, int classes, float eagerness, float *confidence)
 {
     TEAM_SHARED float probability[CAIR_MAX_CLASSES];
 
@@ -155,7 +155,7 @@ RG_INLINE int evidence_grade(const RgEvidence *evidence, RgDecision *decision, R
                         : decision->amount == 0
                             ? -RELUCTANCE * rg_smoothstep(decision->mass, RELUCTANCE_EVIDENCE)
                             : 0;
-    const float odds = logf(any_look + LOG_FLOOR) - logf(none + LOG_FLOOR) + habit;
+    const float odds = logf(any_look + LOG_FLOOR) - logf(none + LOG_FLOOR) + habit + eagerness;
     const int look = likeliest(probability, CAIR_UNKNOWN, classes);
     float mixed = 0;
 

@@ -1,26 +1,17 @@
 /* From a predictor's output to a grade that is safe to show. */
 #pragma once
 
-#include "../pixel/trace.h"
-#include "../scene/params.h"
-#include "../scene/view.h"
+#include "../layers/op.h"
 #include "heads.h"
+#include "measure.h"
 
 /* The probability of a fault, across which enhancing sets in. */
 #define NEED_RANGE 0.22f, 0.75f
+/* Likewise with a dense head. That changes a picture more, so a doubt gets only a part of it. */
+#define DENSE_NEED_RANGE 0.4f, 1.0f
+#define MOST_BURN 0.004f /* of a dense network's prediction: see GradeEffect */
 
-#define GAIN_TOLERANCE 1.005f /* how far a grade's gain may stay above max-gain */
-#define GAIN_FLOOR 1e-3f      /* added to both sums of brightness, so that black has a gain of 1 */
-#define RG_MOST_SANE 1e4f     /* no picture calls for a larger number */
-
-enum { GAIN_PROBE_STEP = 4 /* cells between the colours that a gain is measured on */ };
-
-RG_INLINE void grade_scale(RgGrade *grade, float factor)
-{
-    TEAM_FOR (i, RG_GRADE_VALUES)
-        rg_grade_values(grade)[i] *= factor;
-    team_sync();
-}
+#define RG_MOST_SANE 1e4f /* no picture calls for a larger number */
 
 RG_INLINE void grade_clear(RgGrade *grade)
 {
@@ -47,69 +38,53 @@ RG_INLINE void grade_pin_black(RgGrade *grade)
     team_sync();
 }
 
-/* How many times brighter a grade makes the picture. */
-RG_INLINE float grade_gain(const RgGrade *grade, const RgThumbnails *thumbnails,
-                           unsigned orientation)
+/* How much of an enhancer's prediction is to be applied. */
+RG_INLINE float lpf_gate(const RgHeads *heads, const float *output, const RgFrameParams *params)
 {
-    const int side = RG_THUMB / GAIN_PROBE_STEP;
-    float sums[2] = {0, 0};
+    const float need = rg_sigmoid(((const LpfOutput *)output)->need + params->eagerness);
 
-    TEAM_FOR (i, side * side) {
-        const int x = i % side * GAIN_PROBE_STEP + GAIN_PROBE_STEP / 2;
-        const int y = i / side * GAIN_PROBE_STEP + GAIN_PROBE_STEP / 2;
-        RgTrace trace;
-
-        rg_trace(&trace, grade, view_cell(thumbnails, orientation, y * RG_THUMB + x),
-                 (float)x / RG_THUMB, (float)y / RG_THUMB);
-        sums[0] += rg_luma(trace.in);
-        sums[1] += rg_luma(trace.out);
-    }
-    team_sum(sums, 2);
-    return (sums[1] + GAIN_FLOOR) / (sums[0] + GAIN_FLOOR);
+    return heads->dense ? rg_smoothstep(need, DENSE_NEED_RANGE) : rg_smoothstep(need, NEED_RANGE);
 }
 
-/* Weakens a grade, and `amount` with it, towards max-gain. Returns the gain that is left. That is
- * not quite linear in the grade, so it may take several `steps`. */
-RG_INLINE float grade_limit_gain(RgGrade *grade, float *amount, int steps,
-                                 const RgThumbnails *thumbnails, const RgFrameParams *params)
+RG_INLINE GradeEffect grade_from_lpf(RgGrade *grade, RgNamedFilters *named, float amount,
+                                     const RgHeads *heads, const RgMemory *network,
+                                     const RgThumbnails *thumbnails, const RgFrameParams *params)
 {
-    float gain = grade_gain(grade, thumbnails, params->orientation);
+    const float *output = network->values + heads->output;
 
-    for (int step = 0; step < steps && gain > GAIN_TOLERANCE * params->max_gain; step++) {
-        const float factor = (params->max_gain - 1) / (gain - 1);
-        *amount *= factor;
-        grade_scale(grade, factor);
-        gain = grade_gain(grade, thumbnails, params->orientation);
-    }
-    return gain;
-}
-
-/* These two return the grade's gain. */
-RG_INLINE float grade_from_lpf(RgGrade *grade, RgNamedFilters *named, const RgHeads *heads,
-                               const float *output, const RgThumbnails *thumbnails,
-                               const RgFrameParams *params)
-{
-    float amount = rg_smoothstep(rg_sigmoid(((const LpfOutput *)output)->need), NEED_RANGE);
-
-    lpf_grade(grade, (const LpfOutput *)output, heads->filters, heads->local);
+    lpf_grade(grade, (const LpfOutput *)output, rg_dense_part(heads, output), heads->filters,
+              heads->local);
     grade_scale(grade, amount);
     grade_pin_black(grade);
-    const float gain = grade_limit_gain(grade, &amount, 4, thumbnails, params);
-    TEAM_FOR (i, heads->outputs)
-        ((float *)&named->output)[i] = output[i];
+    if (heads->dense) {
+        const float gate = amount;
+
+        grade_limit_burn(grade, &amount, MOST_BURN, thumbnails, params->orientation);
+        TEAM_FOR (i, RG_GRADE_VALUES)
+            rg_grade_values(grade)[i] += gate * network->weights[heads->style + i];
+        team_sync();
+        /* A style may mean to lift black, but not that of the bars. */
+        if (rg_has_bars(thumbnails->bars))
+            grade_pin_black(grade);
+    }
+    const GradeEffect effect = grade_limit_gain(grade, &amount, 4, thumbnails, params);
+    TEAM_FOR (i, heads->outputs) {
+        if (heads->dense && i >= heads->dense)
+            ((float *)&named->dense)[i - heads->dense] = output[i];
+        else
+            ((float *)&named->output)[i] = output[i];
+    }
     if (team_leads())
         named->amount = amount;
-    return gain;
+    return effect;
 }
 
-RG_INLINE float grade_from_fit(RgGrade *grade, const float *fitted, const RgThumbnails *thumbnails,
-                               const RgFrameParams *params)
+RG_INLINE GradeEffect grade_from_fit(RgGrade *grade, const float *fitted,
+                                     const RgThumbnails *thumbnails, const RgFrameParams *params)
 {
     float amount = 1;
 
-    TEAM_FOR (i, RG_GRADE_VALUES)
-        rg_grade_values(grade)[i] = fitted[i];
-    team_sync();
+    team_copy(grade, fitted, sizeof *grade);
     /* A network may mean to lift black, but it has not seen the bars. */
     if (rg_has_bars(thumbnails->bars))
         grade_pin_black(grade);
@@ -125,4 +100,14 @@ RG_INLINE bool all_sane(const float *values, int count)
         wild += fabsf(values[i]) < RG_MOST_SANE ? 0 : 1;
     team_sum(&wild, 1);
     return wild == 0;
+}
+
+/* Returns whether it did. */
+RG_INLINE bool grade_clear_if_wild(RgGrade *grade)
+{
+    const bool wild = !all_sane(rg_grade_values(grade), RG_GRADE_VALUES);
+
+    if (wild)
+        grade_clear(grade);
+    return wild;
 }

@@ -110,6 +110,13 @@ RG_INLINE void look_up_backward(const RgOp *op, const RgMemory *memory, const Rg
     }
 }
 
+RG_INLINE void flatten_backward(const RgOp *op, RG_UNUSED const RgMemory *memory,
+                                const RgMemory *grads, int pixel)
+{
+    TEAM_FOR (c, op->out.channels)
+        *flattened(op, grads, pixel, c) += rg_pixel(grads, &op->out, pixel)[c];
+}
+
 /* Does nothing if the tensor is absent. */
 RG_INLINE void vector_add(const RgMemory *grads, const RgTensor *tensor, int pixel, int c,
                           RgVector vector)

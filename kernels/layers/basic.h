@@ -189,6 +189,21 @@ RG_INLINE void look_up_forward(const RgOp *op, const RgMemory *memory, int pixel
     }
 }
 
+/* Where value `c` of a flattened sample comes from. */
+RG_INLINE RgValue *flattened(const RgOp *op, const RgMemory *memory, int sample, int c)
+{
+    const int split = rg_pixels(&op->in[0]) * op->in[0].channels;
+    const RgTensor *in = &op->in[c >= split];
+
+    return rg_pixel(memory, in, sample * rg_pixels(in)) + (c >= split ? c - split : c);
+}
+
+RG_INLINE void flatten_forward(const RgOp *op, const RgMemory *memory, int pixel)
+{
+    TEAM_FOR (c, op->out.channels)
+        rg_pixel(memory, &op->out, pixel)[c] = *flattened(op, memory, pixel, c);
+}
+
 /* Each kind, with its forward pass and its backward pass in backward.h. */
 #define RG_BASIC_OPS(X)                                                                            \
     X(CONV, conv_forward, conv_backward)                                                           \
@@ -197,4 +212,5 @@ RG_INLINE void look_up_forward(const RgOp *op, const RgMemory *memory, int pixel
     X(GATE, gate_forward, gate_backward)                                                           \
     X(DEPTHWISE_GATE, depthwise_gate_forward, depthwise_gate_backward)                             \
     X(POOL, pool_forward, pool_backward)                                                           \
-    X(LOOK_UP, look_up_forward, look_up_backward)
+    X(LOOK_UP, look_up_forward, look_up_backward)                                                  \
+    X(FLATTEN, flatten_forward, flatten_backward)

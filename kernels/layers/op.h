@@ -20,6 +20,7 @@ typedef enum {
     RG_OP_DEPTHWISE_GATE, /* likewise, after a 3x3 convolution of each channel; weights are HWC */
     RG_OP_POOL,    /* over windows: the mean of the first `averaged` channels, the rest's maximum */
     RG_OP_LOOK_UP, /* a thumbnail's colours in a learned 3D table; no gradient goes to in[0] */
+    RG_OP_FLATTEN, /* all the values of in[0] and then those of in[1], as one pixel */
 
     RG_OP_RESAMPLE,   /* the channels of in[0], then those of in[1], each resampled */
     RG_OP_BOX,        /* a resampling that is RG_BOX along one axis alone, but faster */

@@ -219,8 +219,3 @@ RG_INLINE RgVector vector_weight(const RgMemory *memory, int offset)
 {
     return vector_load(memory->weights + offset);
 }
-
-RG_INLINE int rg_clamp_int(int value, int low, int high)
-{
-    return value < low ? low : rg_min_int(value, high);
-}

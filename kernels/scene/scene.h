@@ -196,11 +196,11 @@ RG_INLINE void scene_remember(RgScene *scene, const RgEvents *events, float fres
                 scene->before_flash.rgb[i][c] = scene->previous.rgb[i][c];
             if (events->flash_ends)
                 scene->graded.rgb[i][c] = scene->now.rgb[i][c];
-            scene->previous.rgb[i][c] = scene->now.rgb[i][c];
         }
     }
     if (team_leads())
         scene->events = *events;
+    team_sync();
 }
 
 /* Takes in the next frame; a `first` one counts as a cut. Every member of the team gets the same
@@ -212,6 +212,7 @@ RG_INLINE RgEvents scene_update(RgScene *scene, const RgThumbnail *thumbnail, fl
     RgEvents events = {1, 0, 0, 0, 0, 0, last.brightness, FLASH_SECONDS, false, false};
     float share[SCENE_SHARES];
 
+    team_copy(&scene->previous, &scene->now, sizeof scene->now);
     scene_pool(&scene->now, thumbnail);
     scene_measure(&scene->now, &events);
     scene_compare(scene, elapsed, events.brightness / (last.brightness + RG_TINY), share);
@@ -230,13 +231,4 @@ RG_INLINE RgEvents scene_update(RgScene *scene, const RgThumbnail *thumbnail, fl
             rg_lerp(last.motion, rg_min(share[CHANGED], share[RESHAPED]), motion_weight);
     scene_remember(scene, &events, fresh);
     return events;
-}
-
-/* Notes that `weight` of the grade now stems from the present picture. */
-RG_INLINE void scene_graded(RgScene *scene, float weight)
-{
-    TEAM_FOR (i, RG_PATCHES * 3) {
-        float *graded = &scene->graded.rgb[i / 3][i % 3];
-        *graded = rg_lerp(*graded, scene->now.rgb[i / 3][i % 3], weight);
-    }
 }

@@ -4,18 +4,23 @@
  *   at a prediction   target  += weight * (predicted - target)
  *   at every frame    current += pace * (target - current)
  *
- * The weight is the scene's novelty, so a still scene keeps a still grade. The pace is a
+ * The weight is the scene's novelty, so a still scene keeps a still grade; a retouch also waits for
+ * the light or the view to change. The pace is a
  * first-order lag of `smoothing` seconds; 1 at a cut; and 0 in a fade, which is meant and so is not
  * fought. */
 #pragma once
 
 #include "../pixel/job.h"
+#include "light.h"
 #include "params.h"
-#include "scene.h"
 #include "view.h"
 
-#define STILL_SLOWDOWN 60.0f /* how many times slower a still scene's grade adapts */
-#define SETTLED 2e-4f        /* a twentieth of a level; from here the grade snaps to its target */
+#define STILL_SLOWDOWN 60.0f   /* how many times slower a still scene's grade adapts */
+#define RESTING_SLOWDOWN 30.0f /* likewise, a moving scene's in unchanged light */
+#define URGENT_SPEEDUP 8.0f    /* and how many times faster the urgent part arrives */
+#define FLICKER_WEIGHT 0.3f    /* of a prediction in flicker, so that the phases are averaged */
+#define LIT_PHASE 0.45f, 0.75f /* of the peak: mains hum stays above, and a strobe falls below */
+#define SETTLED 2e-4f          /* a twentieth of a level; from here the grade snaps to its target */
 /* In a fade in the gain may fall, by this part of the picture's rise. Below 1 the output keeps
  * rising, and still arrives at the right grade. */
 #define FADE_IN_RETREAT 0.7f
@@ -24,24 +29,43 @@
 typedef struct {
     RgPlacedGrade placed; /* its zoom is not smoothed, but set for each frame */
     float gain;           /* its effect on the mean brightness, less 1 */
+    float level, burn;    /* of the picture that it was made for, once graded: see measure.h */
+    float amount;         /* how far an enhancer's gate is open */
     RgBars bars;
 } RgSmoothed;
 
 typedef struct {
     RgSmoothed target, current;
+    RgSmoothed urgent; /* the part of their difference that follows a moving subject */
 } RgSmoother;
 
-/* The weight of a prediction that stands by itself, and makes the picture `gain` times brighter. */
-RG_INLINE float smoother_weight(const RgSmoother *smoother, const RgFrameParams *params,
-                                const RgEvents *events, float gain)
+/* A lag never quite arrives, and only an exact identity passes frames through. */
+RG_INLINE float settle(float from, float to, float share)
 {
-    const float drift = params->first || params->insist
-                            ? 1
-                            : rg_lag(params->since_prediction, STILL_SLOWDOWN * params->smoothing);
-    const bool fade_in_allows = events->trend > 0 && gain - 1 < smoother->current.gain;
+    const float value = rg_lerp(from, to, share);
+    return fabsf(value - to) < SETTLED * (float)(share > 0) ? to : value;
+}
+
+/* The weight of a prediction that stands by itself. A fade in lets only one through that
+ * `lowers_gain`. */
+RG_INLINE float smoother_weight(const RgFrameParams *params, const RgEvents *events,
+                                const RgLight *light, bool lowers_gain)
+{
+    if (params->first || params->insist)
+        return 1;
+
+    const float drift =
+        (1 - light->local) * rg_lag(params->since_prediction, STILL_SLOWDOWN * params->smoothing);
+    const float resting = rg_lag(params->since_prediction, RESTING_SLOWDOWN * params->smoothing);
+    const float steady = events->novelty * rg_lerp(resting, 1, rg_min(2 * light->unrest, 1));
+    /* A strobe is graded for its flashes, and the dark between them stays dark. */
+    const float flickering =
+        FLICKER_WEIGHT * rg_smoothstep(events->brightness / (light->peak + RG_TINY), LIT_PHASE);
+    const float weight =
+        rg_max(rg_lerp(steady, flickering, light->flicker), rg_max(drift, events->cut));
 
     /* After a fade to a flat frame, the grade waits for the picture to come back. */
-    return rg_max(events->novelty, drift) * (fade_in_allows ? 1 : 1 - fabsf(events->trend)) *
+    return weight * (events->trend > 0 && lowers_gain ? 1 : 1 - fabsf(events->trend)) *
            rg_max(events->detail, events->cut);
 }
 
@@ -55,7 +79,7 @@ RG_INLINE void smoother_aim_bars(RgSmoother *smoother, RgBars bars, float weight
 
 /* Moves the target towards a grade for the upright picture, turning that to lie as the frame does.
  */
-RG_INLINE void smoother_aim(RgSmoother *smoother, RgGrade *grade, unsigned orientation, float gain,
+RG_INLINE void smoother_aim(RgSmoother *smoother, RgGrade *grade, unsigned orientation,
                             float weight)
 {
     const float *predicted = rg_grade_values(grade);
@@ -63,17 +87,15 @@ RG_INLINE void smoother_aim(RgSmoother *smoother, RgGrade *grade, unsigned orien
     float *values = rg_grade_values(&target->placed.grade);
 
     TEAM_FOR (i, RG_GLOBAL_VALUES)
-        values[i] = rg_lerp(values[i], predicted[i], weight);
+        values[i] = settle(values[i], predicted[i], weight);
     TEAM_FOR (i, RG_NODES * 3) {
         int x, y;
         orient(orientation, RG_KNOTS, i / 3, &x, &y);
         float *cubic = target->placed.grade.field[y * RG_KNOTS + x][i % 3];
         const float *wanted = grade->field[i / 3][i % 3];
         UNROLLED_FOR (power, 4)
-            cubic[power] = rg_lerp(cubic[power], wanted[power], weight);
+            cubic[power] = settle(cubic[power], wanted[power], weight);
     }
-    if (team_leads())
-        target->gain = rg_lerp(target->gain, gain - 1, weight);
     team_sync();
 }
 
@@ -95,22 +117,20 @@ RG_INLINE float smoother_pace(const RgSmoother *smoother, const RgFrameParams *p
     return rg_lerp(pace, 1, events->cut);
 }
 
-/* Moves the current grade, and returns the stages in which it differs from the identity. */
-RG_INLINE unsigned smoother_follow(RgSmoother *smoother, const RgEvents *events, float pace)
+RG_INLINE void smoother_follow(RgSmoother *smoother, const RgFrameParams *params, float pace)
 {
-    float *current = (float *)&smoother->current;
+    const float urgent_pace =
+        params->hold ? pace
+                     : rg_max(pace, rg_lag(URGENT_SPEEDUP * params->elapsed, params->smoothing));
+    float *current = (float *)&smoother->current, *urgent = (float *)&smoother->urgent;
     const float *target = (const float *)&smoother->target;
 
     team_sync();
     RG_INDEPENDENT
     TEAM_FOR (i, (int)(sizeof(RgSmoothed) / sizeof(float))) {
-        const float value = rg_lerp(current[i], target[i], pace);
-        current[i] = fabsf(value - target[i]) < SETTLED * (float)(pace > 0) ? target[i] : value;
+        const float left = settle(urgent[i], 0, urgent_pace);
+        current[i] = settle(current[i] + (urgent[i] - left), target[i] - left, pace);
+        urgent[i] = left;
     }
     team_sync();
-    /* A flat frame stays flat, because the field shrinks to its centre. */
-    UNROLLED_FOR (axis, team_leads() ? 2 : 0)
-        smoother->current.placed.zoom[axis] =
-            events->detail / (1 - 2 * smoother->current.bars.share[axis]);
-    return rg_grade_stages(&smoother->current.placed.grade);
 }

@@ -16,14 +16,22 @@ RG_INLINE void orient(unsigned orientation, int side, int index, int *x, int *y)
     *y = orientation & RG_TRANSPOSE ? column : row;
 }
 
-RG_INLINE const float *view_cell(const RgThumbnails *thumbnails, unsigned orientation, int cell)
+RG_INLINE const RgThumbnail *view_picture(const RgThumbnails *thumbnails)
 {
-    const RgThumbnail *picture =
-        rg_has_bars(thumbnails->bars) ? &thumbnails->between_bars : &thumbnails->whole;
+    return rg_has_bars(thumbnails->bars) ? &thumbnails->between_bars : &thumbnails->whole;
+}
+
+RG_INLINE const float *oriented_cell(const RgThumbnail *picture, unsigned orientation, int cell)
+{
     int x, y;
 
     orient(orientation, RG_THUMB, cell, &x, &y);
     return picture->rgb[y * RG_THUMB + x];
+}
+
+RG_INLINE const float *view_cell(const RgThumbnails *thumbnails, unsigned orientation, int cell)
+{
+    return oriented_cell(view_picture(thumbnails), orientation, cell);
 }
 
 /* Writes `count` cells of a video network's input, from `first` on. */

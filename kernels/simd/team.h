@@ -9,6 +9,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 #include <stdint.h>
+#include <string.h>
 
 #define RG_PI 3.14159265f
 #define RG_TINY 1e-6f /* keeps a divisor from being zero */
@@ -135,6 +136,11 @@ RG_INLINE int rg_min_int(int a, int b)
     return a < b ? a : b;
 }
 
+RG_INLINE int rg_clamp_int(int value, int low, int high)
+{
+    return value < low ? low : rg_min_int(value, high);
+}
+
 RG_INLINE float rg_clamp(float value, float low, float high)
 {
     return rg_min(rg_max(value, low), high);
@@ -160,4 +166,22 @@ RG_INLINE float rg_sigmoid(float value)
 RG_INLINE float rg_luma(const float rgb[3])
 {
     return 0.2126f * rgb[0] + 0.7152f * rgb[1] + 0.0722f * rgb[2];
+}
+
+/* Copies `size` bytes, or with no source clears them. */
+RG_INLINE void team_copy(void *to, const void *from, size_t size)
+{
+    typedef uint32_t __attribute__((may_alias)) Word;
+
+    TEAM_FOR (i, (int)(size / sizeof(Word)))
+        ((Word *)to)[i] = from ? ((const Word *)from)[i] : 0;
+    team_sync();
+}
+
+/* Moves `size` bytes of floats `share` of the way to others. */
+RG_INLINE void team_mix(void *to, const void *from, size_t size, float share)
+{
+    TEAM_FOR (i, (int)(size / sizeof(float)))
+        ((float *)to)[i] = rg_lerp(((float *)to)[i], ((const float *)from)[i], share);
+    team_sync();
 }

@@ -89,6 +89,40 @@ static void test_videos_in_several_threads(void)
         g_thread_join(threads[i]);
 }
 
+/* Something moves, the light rises, there is a cut and a cut back, and all under the adjustments.
+ */
+static void test_changing_light(void)
+{
+    static const struct {
+        guint32 seed;
+        double exposure, box;
+    } script[] = {{1, 0.25, 0.1}, {1, 0.25, 0.3}, {1, 0.25, 0.5}, {1, 0.6, 0.5}, {1, 0.6, 0.5},
+                  {2, 0.4, 0.1},  {3, 0.3, 0.7},  {1, 0.6, 0.5},  {1, 0, 0.5},   {1, 0, 0.5}};
+    const GstVideoInfo info = video_info("NV12", 66, 38, NULL);
+    RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;
+    ON_THE_GPU();
+    g_autoptr(RegradeStream) cpu = stream_like("lpfenhance", REGRADE_BACKEND_CPU),
+                             gpu = stream_like("lpfenhance", REGRADE_BACKEND_AUTO);
+
+    settings.interval = 2;
+    settings.exposure = settings.shadows = settings.warmth = settings.tint = 0.2;
+    settings.saturation = -0.3;
+    g_assert_true(regrade_stream_configure(cpu, &settings, NULL) &&
+                  regrade_stream_configure(gpu, &settings, NULL));
+    for (int i = 0; i < (int)G_N_ELEMENTS(script); i++) {
+        g_autoptr(Picture) picture = scene_new(66, 38, script[i].seed, script[i].exposure);
+        picture_fill(picture, (Box){script[i].box, 0.4, script[i].box + 0.2, 1},
+                     (const guint8[]){0, 0, 0});
+        g_autoptr(GstBuffer) in = buffer_from_picture(picture, &info),
+                             expected = grade_buffer(cpu, &info, in, i);
+        g_auto(DeviceFrame) frame = device_frame_new(&info, in, NULL);
+
+        grade_frame(gpu, &frame.frame, i);
+        g_autoptr(GstBuffer) found = device_frame_read(&frame);
+        g_assert_cmpint(buffer_distance(expected, found, &info), <=, 1);
+    }
+}
+
 static void test_no_model(void)
 {
     const GstVideoInfo info = video_info("NV12", 66, 38, NULL);
@@ -136,6 +170,7 @@ int main(int argc, char **argv)
     g_test_add_func("/device/every-format-matches-the-cpu", test_every_format);
     g_test_add_func("/device/frames-on-several-streams", test_frames_on_several_streams);
     g_test_add_func("/device/videos-in-several-threads", test_videos_in_several_threads);
+    g_test_add_func("/device/changing-light", test_changing_light);
     g_test_add_func("/device/no-model", test_no_model);
     g_test_add_func("/device/rows-upside-down", test_rows_upside_down);
     return harness_run();

@@ -206,7 +206,7 @@ static void test_bright_colours_keep_their_hue(void)
     g_assert_cmpfloat(picture_brightness(enhanced, WHOLE), >,
                       2 * picture_brightness(picture, WHOLE));
     g_assert_cmpfloat_with_epsilon(hue_of(enhanced->rgba[0]), hue_of(orange),
-                                   0.15); /* clipping gives 0.5 more */
+                                   0.3); /* the curves add some, and clipping 0.5 */
 }
 
 static void test_monochrome_looks_invent_no_colour(void)
@@ -244,7 +244,7 @@ static int predict_from(Pool *pool, const float probability[CLASSES])
         output[CAIR_GUESS_VALUES + i] = logf(probability[i]);
     evidence_add(&pool->evidence, &pool->evidence.decision, output, CLASSES, 1);
     return evidence_grade(&pool->evidence, &pool->evidence.decision, &grade, pool->looks, CLASSES,
-                          &confidence);
+                          0, &confidence);
 }
 
 static int predict(Pool *pool, int likeliest_class, float its_probability)

@@ -163,7 +163,7 @@ static void test_real_clip(const void *element)
         return;
     g_autoptr(GstElement) decoder = gst_object_ref_sink(gst_parse_launch(description, NULL));
     g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(decoder), "sink");
-    g_auto(Pair) pair = pair_new(unfilters ? "cairunfilter" : "lpfenhance", true);
+    g_auto(Pair) pair = pair_new(unfilters ? "cairunfilter" : "lpfenhance sensitivity=1", true);
 
     pair_set_info(&pair, info);
     gst_element_set_state(decoder, GST_STATE_PLAYING);

@@ -78,8 +78,8 @@ static void test_absurd_model(void)
     assert_bytes_fail("\xff\xff\xff\xff\xff\xff\xff\x7f{}", 10, "larger than 1 MiB");
     assert_header_fails(nested, "not the JSON");
     assert_header_fails(
-        "{\"__metadata__\": {\"regrade.version\": \"2\", \"regrade.architecture\": \"x\"}}",
-        "version is 2");
+        "{\"__metadata__\": {\"regrade.version\": \"3\", \"regrade.architecture\": \"x\"}}",
+        "version is 3");
     assert_header_fails(METADATA "}", "no tensor");
     assert_header_fails(FIRST_TENSOR "\"F16\"}}", "F32");
     assert_header_fails(FIRST_TENSOR "\"F32\", \"shape\": [4000000000, 4000000000, 1, 8]}}",

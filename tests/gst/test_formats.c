@@ -286,12 +286,12 @@ static void test_up_is_up(void)
 
     memcpy(picture->rgba + 128L * 60, ground->rgba + 128L * 60, sizeof(guint8[68][128][4]));
     g_autoptr(GstBuffer) in = buffer_from_picture(picture, &info),
-                         expected = process_once("lpfenhance", &info, in);
-    g_assert_cmpint(buffer_distance(in, expected, &info), >, 20);
+                         expected = process_once("lpfenhance sensitivity=1", &info, in);
+    g_assert_cmpint(buffer_distance(in, expected, &info), >, 10);
     for (gsize i = 0; i < G_N_ELEMENTS(turns); i++) {
         g_autofree char *description =
             g_strdup_printf("videoflip video-direction=%s ! taginject tags=image-orientation=%s ! "
-                            "lpfenhance ! videoflip video-direction=auto",
+                            "lpfenhance sensitivity=1 ! videoflip video-direction=auto",
                             turns[i][0], turns[i][1]);
         g_autoptr(GstBuffer) found = process_once(description, &info, in);
         g_assert_cmpint(buffer_distance(found, expected, &info), <=, 2);

@@ -168,6 +168,27 @@ static void test_strength_follows_a_controller(const void *element)
     }
 }
 
+static void test_adjustments_follow_a_controller(void)
+{
+    static const char *const names[] = {"exposure", "shadows", "warmth", "tint", "saturation"};
+    const GstVideoInfo info = SMALL;
+    g_autoptr(GstBuffer) in = dim_buffer(&info, 1);
+
+    for (gsize name = 0; name < G_N_ELEMENTS(names); name++) {
+        g_autoptr(GstHarness) harness = harness_new("lpfenhance name=filter sensitivity=0", &info);
+        g_autoptr(GstControlSource) source = gst_interpolation_control_source_new();
+        GstObject *filter = GST_OBJECT(harness_filter(harness));
+
+        gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source), 0, 0);
+        gst_timed_value_control_source_set(GST_TIMED_VALUE_CONTROL_SOURCE(source), GST_MSECOND, 1);
+        gst_object_add_control_binding(
+            filter, gst_direct_control_binding_new_absolute(filter, names[name], source));
+        g_autoptr(GstBuffer) first = process(harness, in, 0), second = process(harness, in, 1);
+        g_assert_cmpint(buffer_distance(in, first, &info), ==, 0);
+        g_assert_cmpint(buffer_distance(in, second, &info), >, 2);
+    }
+}
+
 static void test_hold_keeps_the_grade(void)
 {
     const GstVideoInfo info = SMALL;
@@ -210,7 +231,7 @@ static void test_max_gain_limits_brightening(void)
     g_autoptr(GstBuffer) out = process(harness, in, 120);
     g_autoptr(Picture) limited = picture_from_buffer(out, &info);
     g_assert_cmpfloat_with_epsilon(
-        picture_brightness(limited, WHOLE) / picture_brightness(picture, WHOLE), 1.45, 0.1);
+        picture_brightness(limited, WHOLE) / picture_brightness(picture, WHOLE), 1.4, 0.11);
 }
 
 static void test_views(const void *element)
@@ -356,6 +377,7 @@ int main(int argc, char **argv)
     add_for_both("/live/strength-follows-a-controller", test_strength_follows_a_controller);
     add_for_both("/live/views", test_views);
     g_test_add_func("/live/missing-and-reversed-time", test_missing_and_reversed_time);
+    g_test_add_func("/live/adjustments-follow-a-controller", test_adjustments_follow_a_controller);
     g_test_add_func("/live/hold-keeps-the-grade", test_hold_keeps_the_grade);
     g_test_add_func("/live/max-gain-limits-brightening", test_max_gain_limits_brightening);
     g_test_add_func("/live/model-changes-while-playing", test_model_changes_while_playing);

@@ -39,9 +39,11 @@ char *temporary_file(const char *name, const void *contents, gssize size)
 RegradeModel *blank_model(const char *architecture)
 {
     static const char *const looks[] = {"Warm", "Cold", NULL};
+    RgLpfDesign design = RG_LPF_AS_RELEASED;
+
+    design.dense = g_str_equal(architecture, "lpf-video");
     return rg_model_new(rg_architecture(architecture),
-                        looks + (g_str_equal(architecture, "cair-video") ? 0 : 2),
-                        RG_LPF_AS_RELEASED, NULL);
+                        looks + (g_str_equal(architecture, "cair-video") ? 0 : 2), design, NULL);
 }
 
 char *model_file(const char *name, const RegradeModel *model)

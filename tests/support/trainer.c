@@ -2,6 +2,13 @@
 
 #include "files.h"
 
+static char *last_output;
+
+const char *train_output(void)
+{
+    return last_output;
+}
+
 char *train(const char *arguments)
 {
     g_autofree char *folder = temporary_path("."), *out = NULL, *errors = NULL;
@@ -15,6 +22,8 @@ char *train(const char *arguments)
     g_auto(GStrv) argv = g_strv_builder_end(command);
     g_assert_true(g_spawn_sync(folder, argv, NULL, 0, NULL, NULL, &out, &errors, &status, NULL));
     g_assert_true(status || strstr(out, "left | validation"));
+    g_free(last_output);
+    last_output = g_steal_pointer(&out);
     return status ? g_steal_pointer(&errors) : NULL;
 }
 

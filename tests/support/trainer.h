@@ -7,6 +7,8 @@
 
 /* Returns what it said on failing, or NULL. */
 char *train(const char *arguments);
+/* What the last run printed. */
+const char *train_output(void);
 void assert_refused(const char *arguments, const char *cause);
 
 /* NULL if there is no such file. */

@@ -35,6 +35,8 @@ static void add_operation(RgGraph *graph, const char *name)
         rg_multiply(graph, a, rg_pool(graph, b, b.width, b.channels), RG_NO_TENSOR);
     else if (g_str_equal(name, "look-up"))
         rg_conv(graph, "sum", a, (RgConv){16, 1, 2, .plus = rg_look_up(graph, "op", 16, 2)});
+    else if (g_str_equal(name, "flatten"))
+        rg_flatten(graph, rg_conv(graph, "whole", a, (RgConv){.outputs = 5, .size = a.width}), a);
     else
         rg_pool(graph, a, 4, 8);
 }
@@ -53,7 +55,7 @@ static void test_operation(const void *name)
 typedef struct {
     RegradeModel *model;
     Sample sample;
-    float output[512], output_grad[512], *weight_grads;
+    float output[2048], output_grad[2048], *weight_grads;
 } Example;
 
 static double example_loss(void *data)
@@ -75,6 +77,7 @@ static Example *example_new(const char *architecture, int label)
     example->model = blank_model(architecture);
     example->weight_grads = g_new0(float, example->model->graph->weights);
     example->sample.label = label;
+    example->sample.keeps_white = true;
     example->sample.weakness = 0.4f;
     for (SamplePixel *pixel = example->sample.pixels;
          pixel < example->sample.pixels + SAMPLE_PIXELS; pixel++) {
@@ -140,7 +143,7 @@ static void test_lpf_heads_with_five_instances(void)
     RegradeModel *usual = example->model;
 
     example->model = rg_model_new(usual->architecture, regrade_model_looks(usual),
-                                  (RgLpfDesign){20, 5, 5, 8}, NULL);
+                                  (RgLpfDesign){20, 5, 5, 8} /* and no dense head */, NULL);
     regrade_model_unref(usual);
     fill(memset(example->output, 0, sizeof example->output), example->model->heads.outputs, 0.3f,
          4);
@@ -215,7 +218,7 @@ int main(int argc, char **argv)
     static const char *const operations[] = {
         "conv-3x3-strided",      "conv-2x2", "conv-whole", "conv-plus",
         "depthwise-gate",        "norm",     "gate",       "multiply",
-        "multiply-by-one-pixel", "look-up",  "pool"};
+        "multiply-by-one-pixel", "look-up",  "flatten",    "pool"};
 
     g_test_init(&argc, &argv, NULL);
     for (gsize i = 0; i < G_N_ELEMENTS(operations); i++) {

@@ -101,6 +101,22 @@ static void test_bad_input_is_named(void)
     assert_refused("resnet -p photos -o x", "architecture");
 }
 
+static void test_masks_are_matched_by_path(void)
+{
+    g_autoptr(Picture) mask = picture_new(64, 48), small = picture_new(8, 8);
+
+    picture_fill(mask, (Box){0.3, 0.2, 0.7, 1}, (const guint8[]){255, 255, 255});
+    save_photo("masks/2.png", mask);
+    assert_refused(SHORT_RUN "--masks masks -o x", "no mask in masks");
+    save_photo("masks/even/2.png", small);
+    assert_refused(SHORT_RUN "--masks masks -o x", "even/2.png differ in size");
+    save_photo("masks/even/2.png", mask);
+    g_assert_null(train(SHORT_RUN "--masks masks -o masked"));
+    g_assert_null(train(SHORT_RUN "-o unmasked"));
+    g_autoptr(GBytes) masked = contents("masked"), unmasked = contents("unmasked");
+    g_assert_false(g_bytes_equal(masked, unmasked));
+}
+
 static void test_cubes_as_people_save_them(void)
 {
     g_autoptr(Cube) clean = cube_parse(WARM_CUBE, NULL);
@@ -156,6 +172,7 @@ int main(int argc, char **argv)
                     test_loss_does_not_depend_on_threads);
     g_test_add_func("/trainer/learns-to-undo-a-look", test_learns_to_undo_a_look);
     g_test_add_func("/trainer/bad-input-is-named", test_bad_input_is_named);
+    g_test_add_func("/trainer/masks-are-matched-by-path", test_masks_are_matched_by_path);
     g_test_add_func("/trainer/cubes-as-people-save-them", test_cubes_as_people_save_them);
     g_test_add_func("/trainer/cube-lookup-interpolates", test_cube_lookup_interpolates);
     g_test_add_func("/trainer/cube-entries-may-overshoot", test_cube_entries_may_overshoot);

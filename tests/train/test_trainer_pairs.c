@@ -54,11 +54,21 @@ static void test_video_models_learn_a_style(void)
     g_assert_cmpfloat(decibels_gained("cairunfilter look=cool", "look"), >, 5);
 }
 
+/* No training can better an exact fit, and these steps are long enough to spoil it. */
+static void test_a_preset_is_learned_from_a_few_pairs(void)
+{
+    write_pairs("few-pairs", 5);
+    g_assert_null(train(
+        "lpf-video --pairs few-pairs --from built-in -o preset --steps 4 --batch 4 --rate 0.01"));
+    g_assert_nonnull(strstr(train_output(), "Validation did not improve"));
+    g_assert_cmpfloat(decibels_gained("lpfenhance", "preset"), >, 22);
+}
+
 static void test_filters_that_are_left_out_stay_out(void)
 {
-    g_assert_null(train("lpf-video --pairs cool -o few --steps 3 --batch 4 --cubic 10 --graduated "
+    g_assert_null(train("lpf-video -p cool/input -o few --steps 3 --batch 4 --cubic 10 --graduated "
                         "1 --elliptical 4 --width 8"));
-    g_assert_null(train("lpf-video --pairs cool -o more --steps 3 --batch 4 --from few"));
+    g_assert_null(train("lpf-video -p cool/input -o more --steps 3 --batch 4 --from few"));
     g_autoptr(RegradeModel) model = trained("more", REGRADE_TASK_ENHANCE);
     const LpfOutput *bias =
         (const LpfOutput *)(model->weights + rg_graph_offset(model->graph, "heads.bias"));
@@ -93,6 +103,7 @@ static void test_picture_network_learns_and_logs(void)
     int width = 0, height = 0;
 
     g_assert_null(train(SMALL_UNET "-o unet --steps 120 --rate 0.003 --reports 4"));
+    g_assert_null(strstr(train_output(), "did not improve"));
     g_auto(GStrv) rows = log_rows("unet.csv");
     g_assert_cmpuint(g_strv_length(rows), ==, 5);
     g_assert_true(g_str_has_prefix(rows[4], "120,"));
@@ -185,6 +196,8 @@ int main(int argc, char **argv)
     harness_init(&argc, &argv);
     write_pairs("cool", PAIRS);
     g_test_add_func("/trainer/video-models-learn-a-style", test_video_models_learn_a_style);
+    g_test_add_func("/trainer/a-preset-is-learned-from-a-few-pairs",
+                    test_a_preset_is_learned_from_a_few_pairs);
     g_test_add_func("/trainer/filters-that-are-left-out-stay-out",
                     test_filters_that_are_left_out_stay_out);
     g_test_add_func("/trainer/picture-network-learns-and-logs",

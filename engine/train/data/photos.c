@@ -47,6 +47,7 @@ typedef struct {
     const char *path, *target_path;
     int short_side;
     bool as_is;
+    const char *mask_path;
     Photo *photo;
     GError *error;
 } Load;
@@ -70,6 +71,22 @@ static gboolean load_target(const Load *load, GError **error)
     return TRUE;
 }
 
+static gboolean load_mask(const Load *load, GError **error)
+{
+    g_autoptr(Photo) mask = photo_load(load->mask_path, load->short_side, error);
+    Photo *photo = load->photo;
+
+    if (!mask)
+        return FALSE;
+    if (mask->width != photo->width || mask->height != photo->height)
+        return FAIL("%s and its mask %s differ in size or orientation", load->path,
+                    load->mask_path);
+    for (int i = 0; i < photo->width * photo->height; i++)
+        photo->rgbx[i][3] = mask->rgbx[i][0];
+    photo->has_mask = true;
+    return TRUE;
+}
+
 static void load_one(void *loads, int index)
 {
     Load *load = (Load *)loads + index;
@@ -78,7 +95,8 @@ static void load_one(void *loads, int index)
     if (!load->photo)
         return;
     load->photo->as_is = load->as_is;
-    if (load->target_path && !load_target(load, &load->error))
+    if ((load->target_path && !load_target(load, &load->error)) ||
+        (load->mask_path && !load_mask(load, &load->error)))
         g_clear_pointer(&load->photo, photo_free);
 }
 
@@ -108,26 +126,8 @@ static PhotoSet *load_all(const char *folder, Load *loads, guint count, RgWorker
     return failure ? NULL : g_steal_pointer(&set);
 }
 
-PhotoSet *photo_set_load(const char *folder, const char *as_is, int short_side, RgWorkers *workers,
-                         GError **error)
-{
-    g_autoptr(GPtrArray) paths = g_ptr_array_new_with_free_func(g_free);
-    g_autoptr(GPtrArray) as_is_paths = g_ptr_array_new_with_free_func(g_free);
-
-    if (!find_photos(paths, folder, error) || (as_is && !find_photos(as_is_paths, as_is, error)))
-        return NULL;
-    g_autoptr(GHashTable) marked = g_hash_table_new(g_str_hash, g_str_equal);
-    for (guint i = 0; i < as_is_paths->len; i++)
-        g_hash_table_add(marked, as_is_paths->pdata[i]);
-
-    g_autofree Load *loads = g_new(Load, paths->len);
-    for (guint i = 0; i < paths->len; i++)
-        loads[i] = (Load){paths->pdata[i], NULL, short_side,
-                          g_hash_table_contains(marked, paths->pdata[i])};
-    return load_all(folder, loads, paths->len, workers, error);
-}
-
-/* One side of the pairs. A stem is a path within the side's folder, without its extension. */
+/* Photos that are matched with others. A stem is a path within the side's folder, without its
+ * extension. */
 typedef struct {
     char *folder;
     GPtrArray *paths;
@@ -168,6 +168,38 @@ static const char *partner_of(const Side *side, guint index, const Side *other)
 {
     g_autofree char *stem = stem_of(side, side->paths->pdata[index]);
     return g_hash_table_lookup(other->by_stem, stem);
+}
+
+PhotoSet *photo_set_load(const char *folder, const char *as_is, const char *masks, int short_side,
+                         RgWorkers *workers, GError **error)
+{
+    g_autoptr(GPtrArray) as_is_paths = g_ptr_array_new_with_free_func(g_free);
+    g_auto(Side)
+        photos = {g_canonicalize_filename(folder, NULL), g_ptr_array_new_with_free_func(g_free)},
+        masked = {0};
+    guint matches = 0;
+
+    if (!find_photos(photos.paths, folder, error) ||
+        (as_is && !find_photos(as_is_paths, as_is, error)) ||
+        (masks && !side_list(&masked, masks, NULL, error)))
+        return NULL;
+    g_autoptr(GHashTable) marked = g_hash_table_new(g_str_hash, g_str_equal);
+    for (guint i = 0; i < as_is_paths->len; i++)
+        g_hash_table_add(marked, as_is_paths->pdata[i]);
+
+    g_autofree Load *loads = g_new(Load, photos.paths->len);
+    for (guint i = 0; i < photos.paths->len; i++) {
+        loads[i] = (Load){photos.paths->pdata[i], NULL, short_side,
+                          g_hash_table_contains(marked, photos.paths->pdata[i]),
+                          masks ? partner_of(&photos, i, &masked) : NULL};
+        matches += loads[i].mask_path != NULL;
+    }
+    if (masks && !matches) {
+        g_set_error(error, G_FILE_ERROR, G_FILE_ERROR_NOENT,
+                    "no mask in %s has the path that a photo has in %s", masks, folder);
+        return NULL;
+    }
+    return load_all(folder, loads, photos.paths->len, workers, error);
 }
 
 static gboolean all_have_partners(const Side *side, const Side *other, GError **error)

@@ -119,7 +119,7 @@ static float picture_loss(const CairLook *looks, const Sample *sample, CairGuess
 
     guess.weakness = sample->weakness;
     cair_add(&grade, looks, &guess, sample->label, 1);
-    const float squared_error = grade_error(&grade, sample, &grad);
+    const float squared_error = grade_error(&grade, NULL, 0, sample, &grad).weighted;
     const float loss = weight * logf(squared_error / ERROR_FLOOR + 1);
     score_picture(score, squared_error);
     for (int i = 0; i < RG_GRADE_VALUES; i++)

@@ -5,6 +5,8 @@
 /* The weight of an L1 term on black pixels. At run time black is forced to stay black, and this
  * trains the grade to keep it so by itself, in the way that costs the picture least. */
 #define BLACK_INSISTENCE 0.4f
+/* Likewise on white ones: a burnt highlight that turns grey or tinted is ugly. */
+#define WHITE_INSISTENCE 0.5f
 
 /* A knot that is clamped to [0, 1] has no effect, and so no gradient. */
 static void drop_clamped_knots(const RgGrade *grade, RgGrade *grad)
@@ -62,29 +64,50 @@ static void field_backward(const RgTrace *trace, RgGrade *grad, float g[3])
     }
 }
 
-float grade_error(const RgGrade *grade, const Sample *sample, RgGrade *grad)
+/* Returns a pixel's error, and writes its gradient. */
+static float pixel_error(const float out[3], const float wanted[3], float insistence,
+                         float colour_weight, float g[3])
+{
+    const float grey = (out[0] + out[1] + out[2] - wanted[0] - wanted[1] - wanted[2]) / 3;
+    float error = 0;
+
+    for (int c = 0; c < 3; c++) {
+        const float difference = out[c] - wanted[c], colour = colour_weight * (difference - grey);
+        const float pull = copysignf(insistence, difference);
+        error += difference * (difference + pull) + colour * (difference - grey);
+        g[c] = 2 * (difference + colour) + pull;
+    }
+    return error;
+}
+
+GradeError grade_error(const RgGrade *grade, const RgGrade *style, float colour_weight,
+                       const Sample *sample, RgGrade *grad)
 {
     const float share = 1.0f / (3 * SAMPLE_PIXELS);
-    double sum = 0;
+    double weighted = 0, plain = 0;
 
     memset(grad, 0, sizeof *grad);
     for (int i = 0; i < SAMPLE_PIXELS; i++) {
         const SamplePixel *pixel = &sample->pixels[i];
-        RgTrace trace;
+        const float insistence = i < BLACK_PIXELS            ? BLACK_INSISTENCE
+                                 : is_white_pixel(sample, i) ? WHITE_INSISTENCE
+                                                             : 0;
+        const bool styled = style && i < BLACK_PIXELS;
+        RgTrace trace, black;
         float g[3];
 
+        if (styled)
+            rg_trace(&black, style, pixel->in, pixel->x, pixel->y);
+        const float *wanted = styled ? black.out : pixel->wanted;
         rg_trace(&trace, grade, pixel->in, pixel->x, pixel->y);
-        for (int c = 0; c < 3; c++) {
-            const float difference = trace.out[c] - pixel->wanted[c];
-            const float insistence = i < BLACK_PIXELS ? BLACK_INSISTENCE : 0;
-            sum += difference * (difference + insistence);
-            g[c] = rg_last_curve_backward(&trace, grade, c, share * (2 * difference + insistence),
-                                          grad->last_curve[c]);
-        }
+        plain += pixel_error(trace.out, wanted, 0, 0, g);
+        weighted += pixel_error(trace.out, wanted, insistence, colour_weight, g);
+        for (int c = 0; c < 3; c++)
+            g[c] = rg_last_curve_backward(&trace, grade, c, share * g[c], grad->last_curve[c]);
         roll_off_backward(&trace, g);
         field_backward(&trace, grad, g);
         rg_matrix_backward(&trace, grade, g, grad->matrix, grad->first_curve);
     }
     drop_clamped_knots(grade, grad);
-    return (float)sum * share;
+    return (GradeError){(float)weighted * share, (float)plain * share};
 }

@@ -34,8 +34,27 @@ void lab_and_ms_ssim(const float *output, const float *target, int side, LabWeig
  * disagreement to the score, and its gradients to theirs. */
 void twin_loss(const RgHeads *heads, const float *outputs, float *output_grads, Score *score);
 
-/* The mean squared error of a grade on the sample's pixels. Writes its gradient to `grad`. */
-float grade_error(const RgGrade *grade, const Sample *sample, RgGrade *grad);
+typedef struct {
+    float weighted; /* what is minimised */
+    float plain;    /* the mean squared error */
+} GradeError;
+
+/* A grade's error on the sample's pixels, with its gradient in `grad`. Errors of colour count
+ * `colour_weight` times more. Black is to stay black, or to become what `style` makes of it if that
+ * is not NULL. */
+GradeError grade_error(const RgGrade *grade, const RgGrade *style, float colour_weight,
+                       const Sample *sample, RgGrade *grad);
+
+/* Whether an output belongs to one of the dense head's cells. */
+static inline bool is_cell(const RgHeads *heads, int index)
+{
+    return heads->dense && index >= heads->dense + (int)(offsetof(LpfDense, cell) / sizeof(float));
+}
+
+static inline double mean_decibels(const Score *score)
+{
+    return score->decibels / MAX(score->graded, 1);
+}
 
 static inline void score_picture(Score *score, float squared_error)
 {

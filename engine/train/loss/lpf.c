@@ -2,11 +2,13 @@
 #include "kernels/heads/lpf.h"
 #include "loss.h"
 
-#define PICTURE_WEIGHT 0.3f /* of the logarithm of the squared error */
-#define ERROR_FLOOR 5e-4f   /* 33 dB: a target is no more exact than that */
-#define GOOD_WEIGHT 0.15f   /* of a good picture's, which the gate mostly spares anyway */
-#define NEED_WEIGHT 0.4f    /* of the gate's cross entropy */
-#define RESTRAINT 2e-4f     /* of the squared outputs, which keeps idle filters neutral */
+#define PICTURE_WEIGHT 0.3f  /* of the logarithm of the squared error */
+#define ERROR_FLOOR 5e-4f    /* 33 dB: a target is no more exact than that */
+#define COLOUR_WEIGHT 2.0f   /* a cast is easier to see than a wrong exposure, and to guess */
+#define GOOD_WEIGHT 0.15f    /* of a good picture's, which the gate mostly spares anyway */
+#define NEED_WEIGHT 0.4f     /* of the gate's cross entropy */
+#define RESTRAINT 2e-4f      /* of the squared outputs, which keeps idle filters neutral */
+#define CELL_RESTRAINT 2e-5f /* likewise for the dense head's, of which there are many more */
 
 static void matrix_backward(const LpfOutput *output, const RgGrade *grade, const RgGrade *g,
                             LpfOutput *grad)
@@ -23,19 +25,23 @@ static void matrix_backward(const LpfOutput *output, const RgGrade *grade, const
     }
 }
 
-static void tone_backward(const RgGrade *grade, const RgGrade *g, LpfOutput *grad)
+static void tone_backward(const RgGrade *grade, const RgGrade *g, int c, LpfOutput *grad,
+                          LpfDense *dense_grad)
 {
     for (int segment = 0; segment < RG_SEGMENTS; segment++) {
         const float rise =
-            rg_last_knot(grade, 1, 0, segment + 1) - rg_last_knot(grade, 1, 0, segment);
+            rg_last_knot(grade, 1, c, segment + 1) - rg_last_knot(grade, 1, c, segment);
         float log_slope = 0;
 
         for (int knot = 1; knot < RG_SEGMENTS; knot++)
-            log_slope +=
-                (g->last_curve[0][knot] + g->last_curve[1][knot] + g->last_curve[2][knot]) * rise *
-                ((float)(segment < knot) - rg_last_knot(grade, 1, 0, knot));
-        for (int term = 0; term < LPF_TONE_TERMS; term++)
-            grad->tone[term] += log_slope * lpf_tone_basis(term, segment);
+            log_slope += g->last_curve[c][knot] * rise *
+                         ((float)(segment < knot) - rg_last_knot(grade, 1, c, knot));
+        for (int term = 0; term < LPF_TONE_TERMS; term++) {
+            const float term_grad = log_slope * lpf_tone_basis(term, segment);
+            grad->tone[term] += term_grad;
+            if (dense_grad)
+                dense_grad->tone[c][term] += LPF_CHANNEL_SCALE * term_grad;
+        }
     }
 }
 
@@ -92,7 +98,28 @@ static void cubic_backward(const LpfNode *node, const float (*g)[4], LpfOutput *
     }
 }
 
-static void field_backward(const LpfOutput *output, int filters, const RgGrade *g, LpfOutput *grad)
+static void cells_backward(const LpfNode *node, int index, const float (*g)[4], LpfDense *grad)
+{
+    float bezier[4] = {0};
+
+    for (int i = 0; i < 3 * 4; i++)
+        bezier[i % 4] += g[i / 4][i % 4] * node->fusion[i / 4];
+    /* For the logarithm of each slope. */
+    const float low = node->slope[0] * (bezier[1] - bezier[2] + bezier[3] / 3),
+                high = node->slope[2] * bezier[3] / 3,
+                all = low + high + node->slope[1] * (bezier[2] - 2 * bezier[3] / 3);
+    const float sum = node->slope[0] + node->slope[1] + node->slope[2];
+
+    for (int corner = 0; corner < 4; corner++) {
+        LpfCell *cell = &grad->cell[lpf_cell_at(index, corner)];
+        cell->gain += all / 4;
+        cell->shadows += (low - all * node->slope[0] / sum) / 4;
+        cell->highlights += (high - all * node->slope[2] / sum) / 4;
+    }
+}
+
+static void field_backward(const LpfOutput *output, const LpfDense *dense, int filters,
+                           const RgGrade *g, LpfOutput *grad, LpfDense *dense_grad)
 {
     LpfShape shapes[LPF_MOST_FILTERS], shape_grads[LPF_MOST_FILTERS] = {0};
 
@@ -102,7 +129,9 @@ static void field_backward(const LpfOutput *output, int filters, const RgGrade *
         LpfNode node;
         float fusion_grad[3];
 
-        lpf_node(&node, output, shapes, filters, index);
+        lpf_node(&node, output, dense, shapes, filters, index);
+        if (dense)
+            cells_backward(&node, index, g->field[index], dense_grad);
         cubic_backward(&node, g->field[index], grad, fusion_grad);
         for (int i = 0; i < filters; i++) {
             const bool elliptical = lpf_is_elliptical(i);
@@ -127,30 +156,40 @@ static void field_backward(const LpfOutput *output, int filters, const RgGrade *
 void lpf_loss(const RegradeModel *model, const Sample *sample, const float *output,
               float *output_grad, G_GNUC_UNUSED float *weight_grads, Score *score)
 {
+    const RgHeads *heads = &model->heads;
     const LpfOutput *named = (const LpfOutput *)output;
-    LpfOutput *grad = memset(output_grad, 0, (size_t)model->heads.outputs * sizeof(float));
+    LpfOutput *grad = memset(output_grad, 0, (size_t)heads->outputs * sizeof(float));
+    const LpfDense *dense = rg_dense_part(heads, output);
+    LpfDense *dense_grad = (LpfDense *)rg_dense_part(heads, output_grad);
+    const float *style = dense ? model->weights + heads->style : NULL;
     RgGrade grade, grade_grad;
 
-    lpf_grade(&grade, named, model->heads.filters, model->heads.local);
-    const float squared_error = grade_error(&grade, sample, &grade_grad);
+    lpf_grade(&grade, named, dense, heads->filters, heads->local);
+    RgGrade styled = grade;
+    for (int i = 0; style && i < RG_GRADE_VALUES; i++)
+        rg_grade_values(&styled)[i] += style[i];
+    const GradeError error =
+        grade_error(&styled, (const RgGrade *)style, COLOUR_WEIGHT, sample, &grade_grad);
     matrix_backward(named, &grade, &grade_grad, grad);
-    tone_backward(&grade, &grade_grad, grad);
-    if (model->heads.local)
-        field_backward(named, model->heads.filters, &grade_grad, grad);
+    for (int c = 0; c < 3; c++)
+        tone_backward(&grade, &grade_grad, c, grad, dense_grad);
+    if (heads->local)
+        field_backward(named, dense, heads->filters, &grade_grad, grad, dense_grad);
 
     const float weight = PICTURE_WEIGHT * (sample->label ? 1 : GOOD_WEIGHT);
     const float need = rg_sigmoid(named->need);
-    score->loss += weight * logf(squared_error / ERROR_FLOOR + 1) -
+    score->loss += weight * logf(error.weighted / ERROR_FLOOR + 1) -
                    NEED_WEIGHT * logf((sample->label ? need : 1 - need) + 1e-7f);
-    for (int i = 0; i < model->heads.outputs; i++) {
-        score->loss += RESTRAINT * output[i] * output[i];
+    for (int i = 0; i < heads->outputs; i++) {
+        const float restraint = is_cell(heads, i) ? CELL_RESTRAINT : RESTRAINT;
+        score->loss += restraint * output[i] * output[i];
         output_grad[i] =
-            output_grad[i] * weight / (squared_error + ERROR_FLOOR) + 2 * RESTRAINT * output[i];
+            output_grad[i] * weight / (error.weighted + ERROR_FLOOR) + 2 * restraint * output[i];
     }
     grad->need += NEED_WEIGHT * (need - (float)sample->label);
 
     score->samples++;
     score->right += (need > 0.5f) == sample->label;
     if (sample->label)
-        score_picture(score, squared_error);
+        score_picture(score, error.plain);
 }

@@ -10,10 +10,12 @@ static float weight_of(const RgHeads *heads, size_t index)
                : index < CAIR_GUESS_VALUES             ? 0.2f
                                                        : 0.02f;
     if (offset == offsetof(LpfOutput, need))
-        return 1;
-    return offset == offsetof(LpfOutput, exposure) ? 24
-           : offset < offsetof(LpfOutput, cubic)   ? 1
-                                                   : 0.4f;
+        return 0.3f;
+    if (is_cell(heads, (int)index))
+        return 0.005f;
+    return offset == offsetof(LpfOutput, exposure) ? 8
+           : offset < offsetof(LpfOutput, cubic)   ? 0.5f
+                                                   : 0.2f;
 }
 
 void twin_loss(const RgHeads *heads, const float *outputs, float *output_grads, Score *score)

@@ -130,12 +130,13 @@ static void muon_step(Optimiser *optimiser, const RgParameter *parameter, const 
 void optimiser_update(Optimiser *optimiser, const float *grads, float scale, int first, int end)
 {
     const RgGraph *graph = optimiser->model->graph;
-    const int heads = rg_graph_op(graph, graph->ops->len - 1)->weight;
 
     for (guint p = graph->frozen_parameters; p < graph->parameters->len; p++) {
         const RgParameter *parameter = rg_graph_parameter(graph, p);
 
-        if (optimiser->schedule.muon == 0 || parameter->rank < 4 || parameter->offset == heads)
+        if (parameter->fitted)
+            continue;
+        if (optimiser->schedule.muon == 0 || parameter->rank < 4 || parameter->head)
             adam_step(optimiser, parameter, grads, scale, first, end);
         else if (parameter->offset >= first && parameter->offset < end) /* a matrix moves whole */
             muon_step(optimiser, parameter, grads, scale);

@@ -3,6 +3,7 @@
 #include <string.h>
 
 enum { CURVE_STEPS = 64, LEVELS = 128, SPARSE = 7 /* a stride that is enough for statistics */ };
+enum { MOST_WAVES = 32 };
 
 static inline Colour photo_pixel(const Photo *photo, int index)
 {
@@ -19,6 +20,20 @@ static inline Colour photo_pixel(const Photo *photo, int index)
     return __builtin_convertvector((Words)words, Colour);
 }
 
+Colour photo_at(const Photo *photo, float x, float y)
+{
+    const float dx = x - (float)(int)x, dy = y - (float)(int)y;
+    const int index = (int)y * photo->width + (int)x;
+    const int across = (int)x < photo->width - 1,
+              down = (int)y < photo->height - 1 ? photo->width : 0;
+    const Colour above =
+        photo_pixel(photo, index) * (1 - dx) + photo_pixel(photo, index + across) * dx;
+    const Colour below = photo_pixel(photo, index + down) * (1 - dx) +
+                         photo_pixel(photo, index + down + across) * dx;
+
+    return (above + (below - above) * dy) * (Colour){1, 1, 1, photo->has_mask} * (1.0f / 255);
+}
+
 void canvas_crop(Canvas *canvas, const Photo *photo, float size, GRand *rng)
 {
     const float stretch = log_uniform(rng, 0.75f, 1.33f);
@@ -28,18 +43,34 @@ void canvas_crop(Canvas *canvas, const Photo *photo, float size, GRand *rng)
     const bool mirrored = with_probability(rng, 0.5f);
     const float left = uniform(rng, 0, right - width) + (mirrored ? width : 0);
     const float top = uniform(rng, 0, bottom - height);
-    const int across = photo->width > 1, down = photo->height > 1 ? photo->width : 0;
 
+    for (int point = 0; point < CANVAS_POINTS; point++)
+        canvas->at[point] = photo_at(photo, left + canvas_x(point) * (mirrored ? -width : width),
+                                     top + canvas_y(point) * height);
+}
+
+Colour any_colour(GRand *rng)
+{
+    Colour colour = {0};
+
+    for (int c = 0; c < 3; c++)
+        colour[c] = uniform(rng, 0, 1);
+    return colour;
+}
+
+void mask_of_noise(Mask mask, int across, int down, GRand *rng)
+{
+    float lattice[MOST_WAVES + 1][MOST_WAVES + 1] = {{0}};
+
+    for (int i = 0; i < (across + 1) * (down + 1); i++)
+        lattice[i / (across + 1)][i % (across + 1)] = uniform(rng, -1, 1);
     for (int point = 0; point < CANVAS_POINTS; point++) {
-        const float x = left + canvas_x(point) * (mirrored ? -width : width);
-        const float y = top + canvas_y(point) * height;
-        const float dx = x - (float)(int)x, dy = y - (float)(int)y;
-        const int index = (int)y * photo->width + (int)x;
-        const Colour above =
-            photo_pixel(photo, index) * (1 - dx) + photo_pixel(photo, index + across) * dx;
-        const Colour below = photo_pixel(photo, index + down) * (1 - dx) +
-                             photo_pixel(photo, index + down + across) * dx;
-        canvas->at[point] = (above + (below - above) * dy) * (Colour){1, 1, 1, 0} * (1.0f / 255);
+        const float x = canvas_x(point) * (float)across, y = canvas_y(point) * (float)down;
+        const float *above = &lattice[(int)y][(int)x], *below = &lattice[(int)y + 1][(int)x];
+        const float right = rg_smoothstep(x - (float)(int)x, 0, 1);
+
+        mask[point] = rg_lerp(rg_lerp(above[0], above[1], right),
+                              rg_lerp(below[0], below[1], right), y - (float)(int)y);
     }
 }
 
@@ -67,23 +98,21 @@ void add_tint(float channels[3], float deviation, GRand *rng)
         channels[c] += tint[c] - rg_luma(tint);
 }
 
-/* sRGB's curve. Its straight foot is why an underexposed picture has too much contrast and colour.
- */
-static float to_light(float value)
+float srgb_to_light(float value)
 {
     return value <= 0.04045f ? value / 12.92f : powf((value + 0.055f) / 1.055f, 2.4f);
 }
 
-static float from_light(float light)
+float srgb_from_light(float light)
 {
     return light <= 0.0031308f ? light * 12.92f : 1.055f * powf(light, 1 / 2.4f) - 0.055f;
 }
 
 static float adjust_tone(const Adjustment *adjustment, int c, float value)
 {
-    const float gain = exp2f(adjustment->stops[c]), light = to_light(value);
+    const float gain = exp2f(adjustment->stops[c]), light = srgb_to_light(value);
     const float rolled = gain * light / (1 + adjustment->shoulder * rg_max(gain - 1, 0) * light);
-    float v = from_light(rg_min(rolled, 1));
+    float v = srgb_from_light(rg_min(rolled, 1));
 
     v += adjustment->contrast[c] * v * (1 - v) * (2 * v - 1);
     v = powf(rg_max(v, 0), expf(adjustment->gamma[c]));

@@ -14,6 +14,9 @@ typedef struct {
     Colour at[CANVAS_POINTS];
 } Canvas;
 
+/* A number for each point. */
+typedef float Mask[CANVAS_POINTS];
+
 /* A point's place, from 0 to 1 across the picture. */
 static inline float canvas_x(int point)
 {
@@ -38,11 +41,34 @@ static inline float colour_luma(Colour colour)
 
 static inline Colour colour_clamp(Colour colour)
 {
-    typedef int32_t Mask __attribute__((vector_size(16)));
+    typedef int32_t Bits __attribute__((vector_size(16)));
     const Colour white = {1, 1, 1, 1};
-    const Mask over = colour > white, under = colour < 0;
-    return (Colour)(((Mask)colour & ~(over | under)) | ((Mask)white & over));
+    const Bits over = colour > white, under = colour < 0;
+    return (Colour)(((Bits)colour & ~(over | under)) | ((Bits)white & over));
 }
+
+static inline Colour grey(float level)
+{
+    return (Colour){level, level, level};
+}
+
+static inline Colour colour_mix(Colour from, Colour to, float share)
+{
+    return from + (to - from) * share;
+}
+
+Colour any_colour(GRand *rng);
+
+/* sRGB's curve. Its straight foot is why an underexposed picture has too much contrast and colour.
+ */
+float srgb_to_light(float value);
+float srgb_from_light(float light);
+
+/* Smooth noise from -1 to 1, with up to 32 waves along each side. */
+void mask_of_noise(Mask mask, int across, int down, GRand *rng);
+
+/* The photo between its pixels. The spare lane has its mask, or zero. */
+Colour photo_at(const Photo *photo, float x, float y);
 
 /* Fills the canvas from a part of the photo with a random place and shape, whose sides are about
  * `size` of the photo's. */

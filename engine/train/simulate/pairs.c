@@ -4,7 +4,7 @@
 #define CLEAN_SHARE 0.3f
 #define NOISE (0.5f / 255)
 
-void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRand *rng)
+void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, bool varied, GRand *rng)
 {
     const float size = uniform(rng, 0.6f, 1.3f);
     g_autoptr(GRand) same = g_rand_copy(rng);
@@ -17,7 +17,7 @@ void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRan
     if (heads == RG_HEADS_CAIR && with_probability(rng, CLEAN_SHARE)) {
         sample->given = sample->wanted;
         sample->label = CAIR_NONE;
-    } else if (heads == RG_HEADS_LPF) {
+    } else if (heads == RG_HEADS_LPF && varied) {
         /* The same edit would have been wanted of a slightly different shot. This keeps a few
          * hundred pairs from being learned by heart. */
         Adjustment shot = {0};

@@ -1,6 +1,7 @@
 /* Examples for cair-video: footage of all kinds, with a known look, a made-up one, or none. */
 #include "kernels/heads/cair.h"
 #include "sample.h"
+#include "scenes/scenes.h"
 
 #define CLEAN_SHARE 0.24f
 #define UNKNOWN_SHARE 0.2f
@@ -46,7 +47,7 @@ static void paint_scene(Canvas *canvas, const Photo *photo, bool ordinary, GRand
     else if (with_probability(rng, 0.1f))
         scene_under_sky(canvas, rng);
     if (kind < 0.04f)
-        scene_at_night(canvas, rng);
+        scene_with_lights(canvas, rng);
     else if (kind < 0.11f)
         scene_in_high_key(canvas, rng);
     else if (kind < 0.16f)

@@ -4,7 +4,11 @@
 #include "kernels/heads/heads.h"
 #include "looks.h"
 
-enum { SAMPLE_PIXELS = 384, BLACK_PIXELS = 16 /* the first are black, as bars and fades are */ };
+enum {
+    SAMPLE_PIXELS = 384,
+    BLACK_PIXELS = 16, /* the first are black, as bars and fades are */
+    WHITE_PIXELS = 8,  /* and the next may be white, as burnt highlights are */
+};
 
 typedef struct {
     float x, y;
@@ -16,22 +20,25 @@ typedef struct {
     int label;                         /* lpf: whether it is faulty. cair: its class */
     float weakness;                    /* cair: 0 for a look at full strength, 1 at half */
     float noise;                       /* of single pixels, as a deviation */
+    bool keeps_white;                  /* lpf: whether it has those white pixels */
+    int face_points;                   /* lpf: how many points show a face, */
+    guint16 face[CANVAS_POINTS];       /* and which */
     SamplePixel pixels[SAMPLE_PIXELS]; /* where the loss is taken */
 } Sample;
 
+static inline bool is_white_pixel(const Sample *sample, int index)
+{
+    return sample->keeps_white && index >= BLACK_PIXELS && index < BLACK_PIXELS + WHITE_PIXELS;
+}
+
 /* Each paints both canvases, and sets the label and the noise. */
-void sample_spoil(Sample *sample, const Photo *photo, GRand *rng);
+void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, GRand *rng);
 void sample_give_look(Sample *sample, const Photo *photo, const GPtrArray *looks, GRand *rng);
-/* To cair-video all pairs show one look, and their targets none. */
-void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, GRand *rng);
+/* To cair-video all pairs show one look, and their targets none. For lpf-video the input's exposure
+ * and colour may be `varied` a little. */
+void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, bool varied,
+                      GRand *rng);
 
 /* Picks the pixels, and writes the network's input, with the clutter that real video has:
  * now and then, or most of the time if `cluttered`. */
 void sample_finish(Sample *sample, float *features, bool cluttered, GRand *rng);
-
-/* Good footage that everyday photos have too little of. */
-void scene_at_night(Canvas *canvas, GRand *rng);
-void scene_in_high_key(Canvas *canvas, GRand *rng);
-void scene_with_backdrop(Canvas *canvas, GRand *rng); /* a subject before a plain wall or table */
-void scene_under_sky(Canvas *canvas, GRand *rng);
-void scene_made_plain(Canvas *canvas, GRand *rng); /* a wall, a road or fog */

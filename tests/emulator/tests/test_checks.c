@@ -158,7 +158,7 @@ static void run_planted_kernel(const Fault *self)
 
 static const Fault faults[] = {
     {"barrier-in-render", remove_barrier, "*render_NV12 reads shared" UNWRITTEN, "render_NV12", 0},
-    {"barrier-in-sum", remove_barrier, "*observe" NO_BARRIER, "observe", 3},
+    {"barrier-in-sum", remove_barrier, "*observe" NO_BARRIER, "observe", 4},
     {"barrier-in-network", remove_barrier, "*chain *", "chain", 1},
     {"wait-between-streams", remove_stream_wait, "*render_NV12 reads*a wait is missing*"},
     {"edge-in-graph", remove_graph_edges, "*update reads device" UNWRITTEN},

@@ -30,7 +30,7 @@ static void assert_cost(Cost expected)
 static void test_cuda_memory(const void *element)
 {
     const bool enhances = g_str_has_prefix(element, "lpf");
-    const int prediction = enhances ? 15 : 16; /* kernels in its graph */
+    const int prediction = enhances ? 23 : 16; /* kernels in its graph */
     const GstVideoInfo info = video_info("NV12", 64, 36, NULL);
     g_autoptr(GstBuffer) in = eventful_buffer(&info, 0), after_cut = eventful_buffer(&info, 2);
     RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;

@@ -152,28 +152,32 @@ static gboolean draw_heat(Figure *figure, const char *name, const RegradeGrade *
     return TRUE;
 }
 
-/* The graduated filters, the elliptical ones and then the cubic, each with the others neutral. */
+/* The graduated filters, the elliptical ones, the cubic and the dense part, each with the others
+ * neutral. */
 static gboolean draw_filters(Figure *figure, const RegradeFilters *filters, const AVFrame *picture,
                              GError **error)
 {
     g_autoptr(AVFrame) upright = upright_copy(picture, figure->orientation);
 
-    for (int i = 0; i <= 2 * INSTANCES; i++) {
+    enum { CUBIC = 2 * INSTANCES, DENSE };
+
+    for (int i = 0; i <= DENSE; i++) {
         const int instance = i % INSTANCES;
         g_autofree char *caption =
-            i == 2 * INSTANCES
-                ? g_strdup("Cubic")
-                : g_strdup_printf("%s %d", i < INSTANCES ? "Graduated" : "Elliptical",
-                                  instance + 1);
+            i >= CUBIC ? g_strdup(i == CUBIC ? "Cubic" : "Dense")
+                       : g_strdup_printf("%s %d", i < INSTANCES ? "Graduated" : "Elliptical",
+                                         instance + 1);
         RegradeFilters one = {.amount = filters->amount};
         RegradeGrade grade = {0};
 
         if (i < INSTANCES)
             one.graduated[instance] = filters->graduated[instance];
-        else if (i < 2 * INSTANCES)
+        else if (i < CUBIC)
             one.elliptical[instance] = filters->elliptical[instance];
-        else
+        else if (i == CUBIC)
             memcpy(one.cubic, filters->cubic, sizeof one.cubic);
+        else
+            memcpy(one.dense, filters->dense, sizeof one.dense);
         regrade_grade_set_filters(&grade, &one);
         if (!draw_heat(figure, caption, &grade, upright, REGRADE_UPRIGHT, error))
             return FALSE;
