@@ -8,6 +8,7 @@ test_inspect_finds_the_cut_and_names_the_filters() {
   regrade inspect --at 0.45 in.mp4 >report.json
   jq -e '.frames == 20 and .cuts == [1] and .time == 0.5 and .looks[0].time == 0' report.json
   jq -e '.filters | (.graduated + .elliptical | map(.scale | length)) == [3, 3, 3, 3, 3, 3]' report.json
+  jq -e '.filters.dense | flatten | length == 768 and any(. != 0)' report.json
   regrade inspect --look moon --hold in.mp4 | jq -e '.cuts == [1]'
   regrade inspect --smoothing 0 in.mp4 | jq -e '.cuts == [1]'
   fails 'no frame at 9 s' regrade inspect --at 9 --cube a.cube in.mp4
@@ -32,8 +33,8 @@ test_ffmpeg_reads_the_cube_to_the_same_result() {
   clip in.png -frames:v 1 -pix_fmt rgb48be
   regrade inspect --task unfilter --look toaster --save-grade look.json in.png
   jq '.field |= (.[8][8] as $centre | map(map($centre)))' look.json >even.json
-  regrade inspect --grade-file even.json --strength 0.8 --cube look.cube in.png
-  regrade enhance --grade-file even.json --strength 0.8 in.png ours.png
+  regrade inspect --grade-file even.json --strength 0.8 --exposure -1 --cube look.cube in.png
+  regrade enhance --grade-file even.json --strength 0.8 --exposure -1 in.png ours.png
   ff -i in.png -vf format=rgb48le,lut3d=look.cube,format=rgb48le -pix_fmt rgb48be theirs.png
   holds "$(psnr ours.png theirs.png) > 50 && $(psnr ours.png in.png) < 35"
 }

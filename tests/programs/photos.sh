@@ -20,6 +20,22 @@ test_exif_orientation_and_profile_are_kept() {
   holds "$(psnr png.png tif.tif) > 60"
 }
 
+test_enhance_says_what_it_did() {
+  said() { regrade enhance --force --sensitivity 0 "$@" 2>&1; }
+  photo in.png
+  photo in.jpg
+  ff -f lavfi -i smptebars=160x90 -frames:v 1 bars.png
+  same 'Wrote out.png; nothing to mend' "$(regrade enhance bars.png out.png 2>&1)"
+  same 'Wrote out.png; left unchanged' "$(said in.png out.png)"
+  same 'Wrote out.png; less colour' "$(said --saturation -1 in.png out.png)"
+  same 'Wrote out.png; 1.0 stops darker' "$(said --exposure -1 in.png out.png)"
+  same 'Wrote out.png; cooler' "$(said --warmth -0.5 in.png out.png)"
+  said --shadows 1 in.jpg out.png | grep 'brighter, shadows lifted'
+  said --json --tint 1 in.jpg out.png | jq -e '.effect | .changed_frames == 1 and .tint > 0.05'
+  photo in.mkv -c:v ffv1 -pix_fmt yuv420p10le
+  same 'Wrote out.mkv; 1.0 stops darker' "$(said --exposure -1 in.mkv out.mkv)"
+}
+
 test_depth_and_channels_are_kept() {
   for format in gray ya8 gray16be ya16be rgb24 rgba rgb48be rgba64be; do
     photo $format.png -vf "format=gbrap16le,geq=r='r(X,Y)+X':g='g(X,Y)+Y':b='b(X,Y)':a=X*200,scale=63:35" -pix_fmt $format

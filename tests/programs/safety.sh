@@ -130,7 +130,7 @@ test_parallel_gives_each_job_a_gpu() {
 test_progress_shows_only_on_a_terminal() {
   clip in.mp4
   script -qec 'regrade enhance in.mp4 a.mp4' /dev/null | grep -E 'in.mp4 \[[#-]+\] +[0-9]+% +[0-9]+ fps +[0-9:]+ left'
-  same 'Wrote b.mp4' "$(regrade enhance in.mp4 b.mp4 2>&1)"
+  same 'Wrote b.mp4; left unchanged' "$(regrade enhance --strength 0 in.mp4 b.mp4 2>&1)"
 }
 
 test_bad_arguments_are_explained() {

@@ -72,8 +72,10 @@ static AVFrame *grade(Filter *filter, const AVFrame *picture, gint64 time, GErro
     const RegradeFrame out = picture_describe(graded, filter->orientation);
     if (report.changes_frame && !regrade_stream_render(filter->stream, &in, &out, error))
         return NULL;
-    if (filter->findings)
+    if (filter->findings) {
         findings_add(filter->findings, filter->task, filter->stream, &report, time);
+        effect_add(&filter->findings->effect, picture, report.changes_frame ? graded : NULL);
+    }
     return g_steal_pointer(&graded);
 }
 

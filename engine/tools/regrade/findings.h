@@ -1,7 +1,7 @@
 /* What a stream's reports say about a clip. */
 #pragma once
 
-#include "report.h"
+#include "effect.h"
 
 #include <regrade.h>
 
@@ -11,7 +11,9 @@ typedef struct {
     JsonArray *looks; /* objects with "time", "look" and "confidence", one for each change */
     JsonArray *cuts;  /* seconds */
 
-    /* As of the latest prediction. */
+    Effect effect;
+
+    /* As of the latest prediction, or with none of the first frame. */
     const char *look; /* interned; NULL for enhance */
     RegradeGrade grade;
     RegradeFilters filters;

@@ -8,7 +8,7 @@ foreach name, version : {
 endforeach
 
 cli = executable('regrade',
-  'error.c', 'files.c', 'filter.c', 'findings.c', 'main.c', 'picture.c', 'pool.c', 'report.c',
+  'effect.c', 'error.c', 'files.c', 'filter.c', 'findings.c', 'main.c', 'picture.c', 'pool.c', 'report.c',
   'commands/bench.c', 'commands/convert.c', 'commands/eval.c', 'commands/figure.c', 'commands/grades.c',
   'commands/inspect.c', 'commands/options.c', 'photo/metrics.c', 'photo/photo.c',
   'video/container.c', 'video/encoder.c', 'video/libav.c', 'video/muxer.c', 'video/reader.c', 'video/sample.c',

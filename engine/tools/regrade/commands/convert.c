@@ -74,6 +74,29 @@ static void say_changes(JsonObject *result, const char *change)
         say("  %s %s", change, json_array_get_string_element(tracks, i));
 }
 
+/* Adds what was found and done to the job's result, and returns it as the end of a sentence. */
+static char *note_findings(const Job *job)
+{
+    const RegradeSettings *settings = &job->config.settings;
+    const Effect *effect = &job->findings->effect;
+
+    if (job->config.task == REGRADE_TASK_UNFILTER) {
+        g_autofree char *looks = findings_describe_looks(job->findings);
+        json_object_set_array_member(job->result, "looks", json_array_ref(job->findings->looks));
+        return g_strconcat(*looks ? "; look: " : "", looks, NULL);
+    }
+    if (settings->view != REGRADE_VIEW_OUTPUT)
+        return g_strdup("");
+    json_object_set_object_member(job->result, "effect", effect_to_json(effect));
+    if (!effect->changed)
+        return g_strdup(settings->strength > 0 && settings->sensitivity > 0 &&
+                                !job->config.grade_file
+                            ? "; nothing to mend"
+                            : "; left unchanged");
+    g_autofree char *changes = effect_describe(effect);
+    return g_strconcat("; ", changes, NULL);
+}
+
 static Outcome convert_file(const char *input, const char *path)
 {
     g_autoptr(JsonObject) result = result_new(input, path);
@@ -90,11 +113,9 @@ static Outcome convert_file(const char *input, const char *path)
         !output_commit(output, &error))
         return conclude(result, input, FAILED, error);
 
-    g_autofree char *looks = findings_describe_looks(findings);
-    if (job.config.task == REGRADE_TASK_UNFILTER)
-        json_object_set_array_member(result, "looks", json_array_ref(findings->looks));
+    g_autofree char *found = note_findings(&job);
     if (!as_json) {
-        say("Wrote %s%s%s", path, *looks ? "; look: " : "", looks);
+        say("Wrote %s%s", path, found);
         say_changes(result, "converted");
         say_changes(result, "dropped");
     }

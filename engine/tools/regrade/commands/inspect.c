@@ -125,7 +125,7 @@ static gboolean grade_still(Inspection *self, const char *path, GError **error)
     if (self->config.task == REGRADE_TASK_UNFILTER && !file && !is_photo(path))
         return TRUE;
     self->after = filter_still(&self->config, self->orientation, self->still, self->before, error);
-    return self->after && (!file || regrade_grade_load(&self->still->grade, file, error));
+    return self->after != NULL;
 }
 
 static GBytes *draw(Inspection *self, double strength, GError **error)
