@@ -75,6 +75,11 @@ static void test_learns_to_undo_a_look(void)
                     *description =
                         g_strconcat("cairunfilter look=\"warm day\" model=", model, NULL);
 
+#ifdef __SANITIZE_ADDRESS__
+    g_assert_null(train("cair-video -p photos -l 'Warm Day.cube' -o undo --steps 8 --batch 4"));
+    g_test_skip("under ASan the whole run takes five minutes");
+    return;
+#endif
     g_assert_null(train(
         "cair-video -p photos -l 'Warm Day.cube' -o undo --steps 200 --batch 4 --rate 0.004"));
     for (int i = 0; i < 96 * 64; i++) {
