@@ -101,7 +101,7 @@ if [[ $1 == --all ]]; then
   checked=(-Dcli=disabled -Dwerror=true -Dbuildtype=debugoptimized -Doptimization=1 -Db_lundef=false)
   # These also show that the project builds with no CUDA.
   build build-asan "${checked[@]}" -Dcuda=disabled -Db_sanitize=address,undefined
-  suite build-asan --no-suite programs
+  suite build-asan --no-suite programs --timeout-multiplier 2
   build build-tsan "${checked[@]}" -Dcuda=disabled -Db_sanitize=thread
   suite build-tsan --suite threads
   when_installed
