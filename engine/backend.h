@@ -9,6 +9,8 @@ typedef struct RgRenderer RgRenderer;
 struct RgRenderer {
     /* Returns a copy of a grade in the device's memory, which lasts until the next. */
     const RgPlacedGrade *(*upload)(RgRenderer *self, const RgPlacedGrade *grade, GError **error);
+    /* Returns room for the denoiser in the device's memory, and frees the last. */
+    void *(*reserve)(RgRenderer *self, gsize size, GError **error);
     /* The job's grade is an uploaded one, or an analyser's. */
     gboolean (*render)(RgRenderer *self, RgRenderJob *job, RgWhere where, int threads,
                        GError **error);

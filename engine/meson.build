@@ -9,7 +9,8 @@ models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
 # What the library, the trainer and the tests have in common.
 core_deps = [glib, json, kernels, dependency('dl')]
 core_library = static_library('core',
-  'backend.c', 'error.c', 'frame.c', 'input.c', 'module.c', 'predictor.c', 'schedule.c', 'settings.c', 'stream.c',
+  'backend.c', 'denoiser.c', 'error.c', 'frame.c', 'input.c', 'module.c', 'predictor.c', 'schedule.c',
+  'settings.c', 'stream.c',
   'cpu/analyser.c', 'cpu/executor.c', 'cpu/renderer.c', 'cpu/workers.c',
   'grade/file.c', 'grade/grade.c',
   'graph/graph.c', 'graph/layers.c', 'graph/plan.c',

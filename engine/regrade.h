@@ -207,11 +207,16 @@ typedef struct {
     double warmth;     /* from blue to amber */
     double tint;       /* from green to magenta */
     double saturation; /* from grey to twice the colour */
+
+    /* enhance: 0 is off, 1 is what the noise and the grade's gain call for, and 2 is the most. With
+     * a given grade, or a model of format 1, only what it has above 1 counts. */
+    double denoise;
 } RegradeSettings;
 
 #define REGRADE_SETTINGS_DEFAULT                                                                   \
     {                                                                                              \
-        .strength = 1, .smoothing = 0.4, .max_gain = 16, .tlsc = TRUE, .sensitivity = 0.5          \
+        .strength = 1, .smoothing = 0.4, .max_gain = 16, .tlsc = TRUE, .sensitivity = 0.5,         \
+        .denoise = 1                                                                               \
     }
 
 typedef struct {

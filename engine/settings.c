@@ -2,7 +2,7 @@
  *
  * A new setting is a member of RegradeSettings and a row here. Its default is that of the member,
  * in REGRADE_SETTINGS_DEFAULT. */
-#include "regrade.h"
+#include "settings.h"
 
 #define MEMBER(kind, member) REGRADE_TYPE_##kind, offsetof(RegradeConfig, member)
 #define ENHANCE (1U << REGRADE_TASK_ENHANCE)
@@ -62,6 +62,8 @@ static const RegradeProperty properties[] = {
 
     {"max-gain", "Maximum gain", "How many times brighter the picture may get, on average",
      MEMBER(DOUBLE, settings.max_gain), ENHANCE, REGRADE_CHANGE_LIVE, 1, 64},
+    {"denoise", "Denoise", "0 is off, and 1 is what the noise and the brightening call for",
+     MEMBER(DOUBLE, settings.denoise), ENHANCE, REGRADE_CHANGE_LIVE, 0, 2},
     {"exposure", "Exposure", "Stops to add to the automatic correction",
      MEMBER(DOUBLE, settings.exposure), ENHANCE, REGRADE_CHANGE_EVERY_FRAME, -3, 3},
     {"shadows", "Shadows", "Deepens the shadows below 0, and lightens them above",
@@ -90,6 +92,35 @@ static const RegradeProperty properties[] = {
 const RegradeProperty *regrade_properties(void)
 {
     return properties;
+}
+
+gboolean rg_settings_check(const RegradeSettings *settings, GError **error)
+{
+    const RegradeConfig config = {.settings = *settings};
+
+    for (const RegradeProperty *row = properties; row->name; row++) {
+        const void *member = G_STRUCT_MEMBER_P(&config, row->offset);
+        bool fine = true;
+
+        if (row->type == REGRADE_TYPE_DOUBLE) {
+            /* The tops of these two ranges are only for front ends. */
+            const bool endless =
+                member == &config.settings.smoothing || member == &config.settings.max_gain;
+            fine = *(const double *)member >= row->minimum &&
+                   (endless || *(const double *)member <= row->maximum);
+        } else if (row->type == REGRADE_TYPE_ENUM) {
+            const GEnumValue *choice = row->choices;
+            while (choice->value_nick && choice->value != *(const int *)member)
+                choice++;
+            fine = choice->value_nick != NULL;
+        }
+        if (!fine) {
+            g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
+                        "The setting %s is out of range", row->name);
+            return FALSE;
+        }
+    }
+    return TRUE;
 }
 
 gboolean regrade_config_needs_model(const RegradeConfig *config)

@@ -1,7 +1,9 @@
 /* The way of a frame: choose a back end, analyse, render. */
 #include "backend.h"
+#include "denoiser.h"
 #include "engine/grade/grade.h"
 #include "schedule.h"
+#include "settings.h"
 
 #include <sched.h>
 
@@ -16,6 +18,7 @@ typedef struct {
     RgRenderer *renderer;
     RgPredictor *predictor; /* NULL with no model */
     RgAnalyser *analyser;
+    RgDenoiser denoiser;
 } Parts;
 
 struct RegradeStream {
@@ -173,16 +176,8 @@ gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *
     const RgControls controls = rg_controls_from(settings);
     int forced_class = -1, hinted_class = -1;
 
-    if (!(settings->strength >= 0 && settings->strength <= 1 && settings->smoothing >= 0 &&
-          settings->max_gain >= 1 && (unsigned)settings->view <= REGRADE_VIEW_HEATMAP &&
-          (unsigned)settings->mode <= REGRADE_MODE_FULL))
-        return FAIL("The strength, smoothing, maximum gain, view or mode is out of range");
-    if (!(settings->sensitivity >= 0 && settings->sensitivity <= 1 &&
-          fabs(settings->exposure) <= 3 && fabs(settings->shadows) <= 1 &&
-          fabs(settings->warmth) <= 1 && fabs(settings->tint) <= 1 &&
-          fabs(settings->saturation) <= 1))
-        return FAIL(
-            "The sensitivity, exposure, shadows, warmth, tint or saturation is out of range");
+    if (!rg_settings_check(settings, error))
+        return FALSE;
     if (settings->mode == REGRADE_MODE_FULL && !rg_controls_are_neutral(&controls))
         return FAIL(
             "mode=full makes no grade for exposure, shadows, warmth, tint or saturation to adjust");
@@ -211,6 +206,7 @@ gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *
 
 void regrade_stream_reset(RegradeStream *stream)
 {
+    rg_denoiser_forget(&stream->parts.denoiser);
     if (!stream->settings.hold)
         restart(stream);
 }
@@ -289,6 +285,8 @@ gboolean regrade_stream_analyse(RegradeStream *stream, const RegradeFrame *frame
         return FALSE;
 
     const RgStatus *status = &stream->status;
+    rg_denoiser_advance(&stream->parts.denoiser,
+                        status->cut > CLEAR_CUT || stream->settings.smoothing == 0);
     *report = (RegradeReport){
         .changes_frame = stream->settings.strength > 0 &&
                          (status->stages || stream->settings.view == REGRADE_VIEW_HEATMAP),
@@ -311,6 +309,19 @@ static int thread_count(const RegradeStream *stream, const RgFrame *frame)
                     (guint)stream->processors);
 }
 
+/* Stored grades and models from before there was a denoiser keep their pictures by default. */
+static float denoise_amount(const RegradeStream *stream)
+{
+    const RegradeModel *model = stream->model;
+    const bool by_default = model && model->design.dense && !stream->fixed;
+
+    if (!stream->grade || stream->settings.view == REGRADE_VIEW_HEATMAP || !stream->status.stages ||
+        stream->settings.strength == 0 ||
+        (model && model->architecture->task != REGRADE_TASK_ENHANCE))
+        return 0;
+    return (float)stream->settings.denoise - (by_default ? 0 : 1);
+}
+
 static gboolean render(RegradeStream *stream, const RegradeFrame *frame, const RgFrame *in,
                        const RgFrame *out, GError **error)
 {
@@ -320,7 +331,9 @@ static gboolean render(RegradeStream *stream, const RegradeFrame *frame, const R
     const int threads = thread_count(stream, in);
     const RgWhere where = rg_frame_where(frame);
     RgRenderer *renderer = stream->parts.renderer;
-    gboolean fine = TRUE;
+    RgDenoiser *denoiser = &stream->parts.denoiser;
+    const float amount = denoise_amount(stream);
+    gboolean fine = amount <= 0 || rg_denoiser_prepare(denoiser, renderer, in, by_field, error);
 
     for (int field = 0; fine && field <= by_field; field++) {
         RgRenderJob job = {
@@ -331,6 +344,8 @@ static gboolean render(RegradeStream *stream, const RegradeFrame *frame, const R
             .stages = stream->status.stages,
             .view = stream->settings.strength > 0 ? (RgView)stream->settings.view : RG_VIEW_OUTPUT,
         };
+        if (amount > 0)
+            job.denoise = rg_denoiser_take(denoiser, field, amount);
         fine = job.placed ? renderer->render(renderer, &job, where, threads, error)
                           : rg_predictor_render(stream->parts.predictor, &job, stream->orientation,
                                                 where, threads, error);

@@ -7,6 +7,8 @@
 #include "scene/shots.h"
 #include "scene/tracking.h"
 
+#define CLEAR_CUT 0.5f /* from here on, a cut starts a new shot */
+
 typedef struct {
     bool predicts; /* this frame gets a prediction */
     bool hurry;    /* and another should follow soon */

@@ -2,6 +2,7 @@
  */
 #pragma once
 
+#include "denoise/cpu.h"
 #include "layers/cpu.h"
 #include "pixel/job.h"
 
@@ -10,6 +11,7 @@ typedef struct {
     /* Renders the rows of blocks from `first` up to `end`. */
     void (*render[RG_LAYOUT_COUNT])(const RgRenderJob *job, int first, int end);
     const RgLayerKernels *layers;
+    RgDenoiseKernel *denoise;
 } RgKernels;
 
 /* The kernels that this CPU can run, fastest first, ending in NULL. The last are the scalar ones,

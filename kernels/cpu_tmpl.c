@@ -11,11 +11,12 @@
     }
 RG_LAYOUTS(RENDER_FUNCTION)
 
+RgDenoiseKernel RG_DENOISE(RG_TARGET);
 extern const RgLayerKernels RG_LAYER_KERNELS(RG_TARGET);
 
 #define RENDER_ENTRY(name, ...) render_##name,
 #define KERNELS_(target)                                                                           \
     const RgKernels rg_kernels_##target = {                                                        \
-        #target, {RG_LAYOUTS(RENDER_ENTRY)}, &RG_LAYER_KERNELS(target)}
+        #target, {RG_LAYOUTS(RENDER_ENTRY)}, &RG_LAYER_KERNELS(target), RG_DENOISE(target)}
 #define KERNELS(target) KERNELS_(target)
 KERNELS(RG_TARGET);

@@ -17,14 +17,14 @@ if host_machine.cpu_family() == 'x86_64'
 endif
 foreach name, flags : targets
   target_args = flags + ['-DRG_TARGET=' + name]
-  layers = static_library('layers-' + name, 'layers/cpu_tmpl.c', c_args: target_args + reassociate, pic: true)
+  layers = static_library('layers-' + name, 'layers/cpu_tmpl.c', 'denoise/cpu_tmpl.c', c_args: target_args + reassociate, pic: true)
   kernel_parts += static_library(name, 'cpu_tmpl.c', c_args: target_args, link_whole: layers, pic: true)
 endforeach
 
 kernels = declare_dependency(
   link_with: [
-    static_library('kernels', 'cpu.c', 'pixel/layout.c', 'scene/sampler.c', 'analysis.c', orc_sources[0],
-      c_args: reassociate, pic: true),
+    static_library('kernels', 'cpu.c', 'pixel/layout.c', 'scene/sampler.c', 'analysis.c', 'denoise/measure.c',
+      'denoise/plan.c', orc_sources[0], c_args: reassociate, pic: true),
   ] + kernel_parts,
   dependencies: [orc, math],
   include_directories: root,
@@ -48,7 +48,8 @@ if have_cuda
   nvcc_command = [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
     get_option('werror') ? ['-Werror=all-warnings'] : [], '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
   cuda_sources = {
-    'render': ['pixel/render.cu'], 'analysis': ['analysis.cu'], 'chain': ['layers/chain.cu'], 'backward': ['layers/backward.cu'],
+    'render': ['pixel/render.cu'], 'denoise': ['denoise/denoise.cu'],
+    'analysis': ['analysis.cu'], 'chain': ['layers/chain.cu'], 'backward': ['layers/backward.cu'],
     'forward-fp32': ['layers/forward.cu'], 'forward-fp16': ['layers/forward.cu', '-DRG_HALF'],
   }
   fatbins = {}

@@ -5,8 +5,7 @@
 #include "analysis.h"
 #include "heads/predict.h"
 
-#define GATE_SPEEDUP 3.0f /* how much sooner than the grade an enhancer's gate follows */
-#define CLEAR_CUT 0.5f
+#define GATE_SPEEDUP 3.0f    /* how much sooner than the grade an enhancer's gate follows */
 #define FAST_TRACKING 0.012f /* a mean change of the field that calls for more predictions */
 
 /* What comes after black may be any scene, and dropping the grade on black does not show. */
@@ -19,9 +18,10 @@ RG_INLINE void retouch_forget_at_black(RgAnalysis *analysis, const RgEvents *eve
 }
 
 /* On every frame: rising light must not burn, and a blend of grades must not lift black bars. */
-RG_INLINE void retouch_bound(RgAnalysis *analysis, float risen)
+RG_INLINE void retouch_bound(RgAnalysis *analysis)
 {
     RgSmoother *smoother = &analysis->state.smoother;
+    const float risen = analysis->light.risen;
 
     if (risen > 0)
         smoother_limit(smoother, &analysis->thumbnails.whole, risen);

@@ -9,14 +9,14 @@
 
 /* Moves the current grade, and hands it to the renderer. */
 RG_INLINE void analysis_follow(RgAnalysis *analysis, const RgFrameParams *params,
-                               const RgEvents *events, float risen, float pace)
+                               const RgEvents *events, float pace)
 {
     RgSmoother *smoother = &analysis->state.smoother;
     RgPlacedGrade *current = &smoother->current.placed, *shown = &analysis->shown;
 
     smoother_follow(smoother, params, pace);
     if (params->retouches && !params->hold)
-        retouch_bound(analysis, risen);
+        retouch_bound(analysis);
     UNROLLED_FOR (axis, team_leads() ? 2 : 0) {
         current->zoom[axis] = 1 / (1 - 2 * smoother->current.bars.share[axis]);
         /* A flat frame stays flat, because the field shrinks to its centre. */
@@ -64,8 +64,7 @@ RG_INLINE void analysis_observe(RgAnalysis *analysis, const RgFrameParams *param
     if (params->forced_class >= 0)
         smoother_aim_bars(smoother, rg_bars_find(&analysis->thumbnails.whole), 1);
     if (!predicts)
-        analysis_follow(analysis, params, &events, light.risen,
-                        smoother_pace(smoother, params, &events));
+        analysis_follow(analysis, params, &events, smoother_pace(smoother, params, &events));
 }
 
 /* The inverse of a look. It stems from all the evidence so far, and so replaces the target. Returns
@@ -123,7 +122,7 @@ RG_INLINE void analysis_update(RgAnalysis *analysis, const RgHeads *heads, const
         at_once = predict_look(&grade, analysis, heads, network, &events);
     else if (sane)
         retouch_predict(&grade, analysis, heads, network, &events);
-    analysis_follow(analysis, &params, &events, analysis->light.risen,
+    analysis_follow(analysis, &params, &events,
                     at_once ? 1 : smoother_pace(&analysis->state.smoother, &params, &events));
     /* The end of a flash must not bring back the grade of the old settings. */
     if (params.insist)

@@ -46,6 +46,7 @@ foreach path, test : {
   'engine/papers-cuda': {},
   'engine/steady': {'suite': 'kernels'},
   'gst/cuda': {'uses': dependency('gstreamer-app-1.0', include_type: 'system')},
+  'gst/denoise': {'suite': 'threads'},
   'gst/files': {'suite': 'portable'},
   'gst/formats': {'suite': 'portable'},
   'gst/live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},

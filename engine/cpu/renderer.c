@@ -3,13 +3,19 @@
 #include "kernels/cpu.h"
 #include "workers.h"
 
-enum { SLICE_BLOCK_ROWS = 32 };
+enum {
+    SLICE_BLOCK_ROWS = 32,
+    STRIPE_BLOCK_ROWS = 1 << (RG_DENOISE_LEVELS - 1), /* that make one row of the last level */
+    LAST_PASS = RG_DENOISE_PASSES - 1,
+};
 
 typedef struct {
     RgRenderer base;
     const RgKernels *kernels;
     RgWorkers *workers;
     const RgRenderJob *job;
+    int pass; /* of the denoiser */
+    void *reserved;
     RgPlacedGrade uploaded;
 } CpuRenderer;
 
@@ -19,11 +25,48 @@ static const RgPlacedGrade *upload(RgRenderer *base, const RgPlacedGrade *grade,
     return memcpy(&((CpuRenderer *)base)->uploaded, grade, sizeof *grade);
 }
 
+/* Zeros, as vectors read past the ends of rows. */
+static void *reserve(RgRenderer *base, gsize size, GError **error)
+{
+    CpuRenderer *self = (CpuRenderer *)base;
+
+    g_free(self->reserved);
+    self->reserved = g_try_malloc0(size);
+    if (!self->reserved)
+        g_set_error(error, REGRADE_ERROR, REGRADE_ERROR_INVALID,
+                    "There is no room for the %zu MB that denoising takes; denoise=0 needs none",
+                    size / 1000000);
+    return self->reserved;
+}
+
+static void denoise_task(void *data, int task)
+{
+    const CpuRenderer *self = data;
+    const int components = self->job->denoise.components;
+
+    self->kernels->denoise(self->job, self->pass, task, STRIPE_BLOCK_ROWS);
+    for (int c = 0; self->pass == RG_PASS_IMPORT && c < components; c++)
+        self->kernels->denoise(self->job, RG_PASS_SPLIT, task * components + c, STRIPE_BLOCK_ROWS);
+}
+
+/* Two passes are done early or late, while their rows are in the cache: the split with the import,
+ * and the last one with the render. */
+static void denoise(CpuRenderer *self)
+{
+    for (self->pass = 0; self->pass < LAST_PASS; self->pass++)
+        if (self->pass != RG_PASS_SPLIT)
+            rg_workers_run(self->workers,
+                           rg_denoise_tasks(&self->job->denoise, self->pass, STRIPE_BLOCK_ROWS),
+                           denoise_task, self);
+}
+
 static void render_slice(void *data, int slice)
 {
     const CpuRenderer *self = data;
     const RgRenderJob *job = self->job;
 
+    if (job->denoise.measures)
+        self->kernels->denoise(job, LAST_PASS, slice, SLICE_BLOCK_ROWS);
     self->kernels->render[job->in.layout](
         job, slice * SLICE_BLOCK_ROWS,
         MIN((slice + 1) * SLICE_BLOCK_ROWS, rg_block_row_count(&job->in)));
@@ -39,6 +82,8 @@ static gboolean render(RgRenderer *base, RgRenderJob *job, G_GNUC_UNUSED RgWhere
         self->workers = rg_workers_new(threads);
     }
     self->job = job;
+    if (job->denoise.measures)
+        denoise(self);
     rg_workers_run(self->workers,
                    (rg_block_row_count(&job->in) + SLICE_BLOCK_ROWS - 1) / SLICE_BLOCK_ROWS,
                    render_slice, self);
@@ -48,6 +93,7 @@ static gboolean render(RgRenderer *base, RgRenderJob *job, G_GNUC_UNUSED RgWhere
 static void renderer_free(RgRenderer *base)
 {
     rg_workers_free(((CpuRenderer *)base)->workers);
+    g_free(((CpuRenderer *)base)->reserved);
     g_free(base);
 }
 
@@ -56,6 +102,7 @@ RgRenderer *rg_cpu_renderer_new(G_GNUC_UNUSED const RegradeOptions *options,
 {
     CpuRenderer *self = g_new(CpuRenderer, 1);
 
-    *self = (CpuRenderer){{upload, render, renderer_free}, rg_kernels(), rg_workers_new(1)};
+    *self =
+        (CpuRenderer){{upload, reserve, render, renderer_free}, rg_kernels(), rg_workers_new(1)};
     return &self->base;
 }

@@ -18,6 +18,30 @@ static const RgPlacedGrade *upload(RgRenderer *base, const RgPlacedGrade *grade,
                                                                                     : NULL;
 }
 
+static void *reserve(RgRenderer *base, gsize size, GError **error)
+{
+    RgCudaRenderer *self = (RgCudaRenderer *)base;
+    RG_IN_CONTEXT(&self->queue.context);
+
+    rg_queue_drain(&self->queue);
+    cuMemFree(rg_address(g_steal_pointer(&self->reserved)));
+    return rg_device_alloc(&self->reserved, size, error) ? self->reserved : NULL;
+}
+
+static gboolean enqueue_denoising(const RgShared *kernels, RgRenderJob *job, CUstream stream,
+                                  GError **error)
+{
+    gboolean fine = TRUE;
+
+    for (int pass = 0; fine && pass < RG_DENOISE_PASSES; pass++)
+        fine = RG_LAUNCH(pass == RG_PASS_IMPORT    ? kernels->import[job->in.layout]
+                         : pass == RG_PASS_MEASURE ? kernels->measure
+                                                   : kernels->denoise,
+                         rg_denoise_tasks(&job->denoise, pass, 1), RG_DENOISE_THREADS, stream, job,
+                         &pass);
+    return fine;
+}
+
 static gboolean enqueue_rows(void *data, RgRenderJob *job, int first, int end, CUstream stream,
                              GError **error)
 {
@@ -28,14 +52,19 @@ static gboolean enqueue_rows(void *data, RgRenderJob *job, int first, int end, C
     const int threads =
         CLAMP(RG_THREADS_PER_MULTIPROCESSOR / each / 32 * 32, 64, RG_RENDER_THREADS);
 
-    return RG_LAUNCH(kernels->render[job->in.layout], blocks, threads, stream, job, &first);
+    return (!job->denoise.measures || enqueue_denoising(kernels, job, stream, error)) &&
+           RG_LAUNCH(kernels->render[job->in.layout], blocks, threads, stream, job, &first);
 }
 
 static gboolean render(RgRenderer *base, RgRenderJob *job, RgWhere where, G_GNUC_UNUSED int threads,
                        GError **error)
 {
     RgCudaRenderer *self = (RgCudaRenderer *)base;
-    const int bands = CLAMP(job->in.width * job->in.height / LEAST_BAND_PIXELS, 1, RG_MOST_BANDS);
+    /* The denoiser needs the whole frame at once. */
+    const int bands =
+        job->denoise.measures
+            ? 1
+            : CLAMP(job->in.width * job->in.height / LEAST_BAND_PIXELS, 1, RG_MOST_BANDS);
     RG_IN_CONTEXT(&self->queue.context);
 
     return rg_queue_render(&self->queue, *job, where, bands, enqueue_rows, self->kernels, error);
@@ -49,6 +78,7 @@ static void renderer_free(RgRenderer *base)
         RG_IN_CONTEXT(&self->queue.context);
         rg_queue_drain(&self->queue);
         cuMemFree(rg_address(self->uploaded));
+        cuMemFree(rg_address(self->reserved));
         g_clear_pointer(&self->kernels, rg_shared_release);
     }
     rg_queue_close(&self->queue);
@@ -59,7 +89,7 @@ RgRenderer *rg_cuda_renderer_new(const RegradeOptions *options, GError **error)
 {
     RgCudaRenderer *self = g_new0(RgCudaRenderer, 1);
 
-    self->base = (RgRenderer){upload, render, renderer_free, rg_cuda_pinner_new};
+    self->base = (RgRenderer){upload, reserve, render, renderer_free, rg_cuda_pinner_new};
     if (rg_queue_open(&self->queue, options, error)) {
         RG_IN_CONTEXT(&self->queue.context);
         self->kernels = rg_shared_acquire(self->queue.context.handle, NULL, error);

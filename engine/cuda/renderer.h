@@ -11,6 +11,7 @@ typedef struct {
     RgQueue queue;
     RgShared *kernels;
     RgPlacedGrade *uploaded;
+    void *reserved;
 } RgCudaRenderer;
 
 RegradePinner *rg_cuda_pinner_new(RgRenderer *renderer);

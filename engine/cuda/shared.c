@@ -5,6 +5,7 @@
 
 RG_EMBED(rg_analysis_fatbin, RG_FATBINS "/analysis.fatbin");
 RG_EMBED(rg_chain_fatbin, RG_FATBINS "/chain.fatbin");
+RG_EMBED(rg_denoise_fatbin, RG_FATBINS "/denoise.fatbin");
 RG_EMBED(rg_render_fatbin, RG_FATBINS "/render.fatbin");
 
 static GSList *in_use;
@@ -13,24 +14,28 @@ G_LOCK_DEFINE_STATIC(in_use);
 static void shared_free(RgShared *shared)
 {
     g_clear_pointer(&shared->analysis_module, cuModuleUnload);
+    g_clear_pointer(&shared->denoise_module, cuModuleUnload);
     g_clear_pointer(&shared->render_module, cuModuleUnload);
     g_clear_pointer(&shared->network_module, cuModuleUnload);
     cuMemFree(rg_address(shared->weights));
     g_free(shared);
 }
 
-#define KERNEL_NAME(name, ...) "render_" #name,
+#define KERNEL_NAME(name, ...) {"render_" #name, "import_" #name},
 
 static gboolean load_kernels(RgShared *shared, GError **error)
 {
-    static const char *const renders[] = {RG_LAYOUTS(KERNEL_NAME)};
-    CUmodule *analysis = &shared->analysis_module;
+    static const char *const names[][2] = {RG_LAYOUTS(KERNEL_NAME)};
+    CUmodule *analysis = &shared->analysis_module, *denoise = &shared->denoise_module;
 
     for (int i = 0; i < RG_LAYOUT_COUNT; i++)
-        if (!rg_kernel_load(&shared->render_module, rg_render_fatbin, renders[i],
-                            &shared->render[i], error))
+        if (!rg_kernel_load(&shared->render_module, rg_render_fatbin, names[i][0],
+                            &shared->render[i], error) ||
+            !rg_kernel_load(denoise, rg_denoise_fatbin, names[i][1], &shared->import[i], error))
             return FALSE;
-    return rg_kernel_load(analysis, rg_analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
+    return rg_kernel_load(denoise, rg_denoise_fatbin, "measure", &shared->measure, error) &&
+           rg_kernel_load(denoise, rg_denoise_fatbin, "denoise", &shared->denoise, error) &&
+           rg_kernel_load(analysis, rg_analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "between_bars", &shared->between_bars,
                           error) &&
            rg_kernel_load(analysis, rg_analysis_fatbin, "observe", &shared->observe, error) &&

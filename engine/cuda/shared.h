@@ -11,8 +11,9 @@ typedef struct {
     int multiprocessors;
 
     /* With no model: the renderer's and the analyser's kernels. */
-    CUmodule analysis_module, render_module;
+    CUmodule analysis_module, denoise_module, render_module;
     CUfunction thumbnail, between_bars, observe, features, update, render[RG_LAYOUT_COUNT];
+    CUfunction import[RG_LAYOUT_COUNT], measure, denoise;
 
     /* With one: its network. */
     CUmodule network_module;

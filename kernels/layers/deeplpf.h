@@ -156,7 +156,7 @@ RG_INLINE Dual cubic_polynomial(const RgOp *op, const RgValue *coefficients, Fil
 {
     const float xs[4] = {1, at.x, at.x * at.x, at.x * at.x * at.x};
     const float ys[4] = {1, at.y, at.y * at.y, at.y * at.y * at.y};
-    const float vs[4] = {1, v, v * v, v * v * v}, slopes[4] = {0, 1, 2 * v, 3 * v * v};
+    const float powers[4] = {1, v, v * v, v * v * v}, slopes[4] = {0, 1, 2 * v, 3 * v * v};
     float sum = 0, slope = 0;
     int term = 0;
 
@@ -166,10 +166,10 @@ RG_INLINE Dual cubic_polynomial(const RgOp *op, const RgValue *coefficients, Fil
             if (of_x + of_y + of_v > 3 || (!of_v && op->size < DEEPLPF_CUBIC_TERMS))
                 continue;
             const float factor = xs[of_x] * ys[of_y] * (float)coefficients[term];
-            sum += factor * vs[of_v];
+            sum += factor * powers[of_v];
             slope += factor * slopes[of_v];
             if (term_grads)
-                rg_accumulate(&term_grads[term], grad * xs[of_x] * ys[of_y] * vs[of_v]);
+                rg_accumulate(&term_grads[term], grad * xs[of_x] * ys[of_y] * powers[of_v]);
             term++;
         }
     }

@@ -94,6 +94,20 @@ RG_INLINE vf sample_get(const RgLayout *layout, Blocks *blocks, int c, int row, 
     return vf_from(*field.word >> start & (topmost ? ~0U : (1U << layout->depth) - 1));
 }
 
+/* In code values, by pixel in reading order, and by component. */
+typedef struct {
+    vf of[4][3];
+} Samples;
+
+RG_INLINE Samples samples_get(const RgLayout *layout, Blocks *blocks)
+{
+    Samples samples;
+
+    UNROLLED_FOR (i, 4 * rg_components(layout))
+        samples.of[i % 4][i / 4] = sample_get(layout, blocks, i / 4, i % 4 / 2, i % 2);
+    return samples;
+}
+
 RG_INLINE void sample_set(const RgLayout *layout, Blocks *blocks, int c, int row, int column,
                           vf value)
 {
@@ -140,4 +154,21 @@ RG_INLINE void pixel_repeat(const RgLayout *layout, const BlockRows *to, int to_
                    from->at[plane][row] + rg_sample_offset(layout, c, from_x),
                    (size_t)rg_sample_bytes(layout));
     }
+}
+
+/* Loads blocks from a row that has only `pixels` left from `block` on. */
+RG_INLINE void blocks_read(const RgLayout *layout, Blocks *blocks, const BlockRows *rows, int block,
+                           int pixels, SparePlane spare_planes[3])
+{
+    const BlockRows spare = spare_rows(spare_planes);
+
+    if (__builtin_expect(pixels >= 2 * LANES, 1)) {
+        blocks_load(layout, blocks, rows, block);
+        return;
+    }
+    memset(spare_planes, 0, 3 * sizeof *spare_planes);
+    pixels_copy(layout, &spare, 0, rows, block, pixels);
+    if (pixels % 2)
+        pixel_repeat(layout, &spare, pixels, &spare, pixels - 1);
+    blocks_load(layout, blocks, &spare, 0);
 }

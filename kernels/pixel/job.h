@@ -1,6 +1,7 @@
 /* What the render is asked to do. */
 #pragma once
 
+#include "../denoise/job.h"
 #include "grade.h"
 #include "layout.h"
 
@@ -21,4 +22,5 @@ typedef struct {
     float strength;
     unsigned stages;
     RgView view;
+    RgDenoise denoise;
 } RgRenderJob;

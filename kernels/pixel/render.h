@@ -5,6 +5,7 @@
  * The field is read once per block. */
 #pragma once
 
+#include "../denoise/frame.h"
 #include "block.h"
 #include "colour.h"
 #include "job.h"
@@ -20,13 +21,8 @@ typedef struct {
     float dither[DITHER_PERIOD][DITHER_SPAN + DITHER_PERIOD];
     float block_scale, block_offset; /* from a block's number to its place in the field */
     RgConversion conversion;
+    CleanRows clean; /* of the present row of blocks */
 } RenderTables;
-
-RG_INLINE void polyline_set(RgPolyline *line, int segment, float from, float to)
-{
-    RG_SEGMENT_PART(line, segment, slope) = (to - from) * RG_SEGMENTS;
-    RG_SEGMENT_PART(line, segment, offset) = from - (to - from) * (float)segment;
-}
 
 RG_INLINE void tables_set(RenderTables *tables, const RgRenderJob *job)
 {
@@ -89,16 +85,12 @@ typedef struct {
     vf rgb[4][3];
 } Pixels;
 
-RG_INLINE Pixels decode(const RgLayout *layout, const RenderTables *tables, Blocks *blocks)
+RG_INLINE Pixels decode(const RgLayout *layout, const RenderTables *tables, const Samples *samples)
 {
     Pixels pixels;
 
-    UNROLLED_FOR (pixel, 4) {
-        vf samples[3];
-        UNROLLED_FOR (c, rg_components(layout))
-            samples[c] = sample_get(layout, blocks, c, pixel / 2, pixel % 2);
-        rg_decode(layout->model, &tables->conversion, samples, pixels.rgb[pixel]);
-    }
+    UNROLLED_FOR (pixel, 4)
+        rg_decode(layout->model, &tables->conversion, samples->of[pixel], pixels.rgb[pixel]);
     return pixels;
 }
 
@@ -156,10 +148,16 @@ RG_INLINE Pixels grade_pixels(const RenderTables *tables, unsigned stages, int b
     return out;
 }
 
-RG_INLINE void show_split(const RgRenderJob *job, int block, const Pixels *in, Pixels *out)
+/* 1 for the blocks that the split view corrects, and 0 for the others. */
+RG_INLINE vf right_half(const RgRenderJob *job, int block)
 {
     const int first_graded = job->in.width / 4;
-    const vf graded = vf_unit(vf_count() + (float)(block + 1 - first_graded));
+    return vf_unit(vf_count() + (float)(block + 1 - first_graded));
+}
+
+RG_INLINE void show_split(const RgRenderJob *job, int block, const Pixels *in, Pixels *out)
+{
+    const vf graded = right_half(job, block);
 
     UNROLLED_FOR (i, 4 * 3)
         out->rgb[i / 3][i % 3] =
@@ -189,10 +187,9 @@ RG_INLINE vf dither_at(const RenderTables *tables, int row, int block, int colum
 
 /* Moves the samples as far as their pixels have moved. */
 RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Blocks *blocks, int block,
-                      int block_row, const Pixels *before, const Pixels *after)
+                      int block_row, const Samples *in, const Pixels *before, const Pixels *after)
 {
     const int sharing = rg_chroma_sharing(layout);
-    Blocks in = *blocks;
     vf sum[3] = {vf_splat(0), vf_splat(0), vf_splat(0)};
 
     UNROLLED_FOR (pixel, 4) {
@@ -201,8 +198,8 @@ RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Blocks
         const vf moved[3] = {to[0] - from[0], to[1] - from[1], to[2] - from[2]};
 
         UNROLLED_FOR (c, layout->model == RG_RGB ? 3 : 1) {
-            const vf sample = sample_get(layout, &in, c, row, column) +
-                              dither_at(tables, 2 * block_row + row, block, column);
+            const vf sample =
+                in->of[pixel][c] + dither_at(tables, 2 * block_row + row, block, column);
             sample_set(layout, blocks, c, row, column,
                        rg_encode_change(layout->model, &tables->conversion, c, sample, moved, 1));
         }
@@ -210,7 +207,7 @@ RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Blocks
             sum[c] = pixel % sharing ? sum[c] + moved[c] : moved[c];
         UNROLLED_FOR (i, layout->model == RG_YUV && pixel % sharing == sharing - 1 ? 2 : 0) {
             const vf sample =
-                sample_get(layout, &in, 1 + i, row, column) +
+                in->of[pixel][1 + i] +
                 dither_at(tables, block_row * layout->chroma_rows + row, block, column);
             sample_set(layout, blocks, 1 + i, row, column,
                        rg_encode_change(RG_YUV, &tables->conversion, 1 + i, sample, sum, sharing));
@@ -221,7 +218,13 @@ RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Blocks
 RG_INLINE void render_blocks(const RgLayout *layout, const RgRenderJob *job,
                              const RenderTables *tables, Blocks *blocks, int block, int block_row)
 {
-    const Pixels before = decode(layout, tables, blocks);
+    Samples samples = samples_get(layout, blocks);
+
+    if (job->denoise.measures)
+        denoise_samples(layout, &tables->clean, block,
+                        job->view == RG_VIEW_SPLIT ? right_half(job, block) : vf_splat(1),
+                        &samples);
+    const Pixels before = decode(layout, tables, &samples);
     Pixels after = grade_pixels(tables, job->stages, block, before);
 
     if (__builtin_expect(job->view != RG_VIEW_OUTPUT, 0)) {
@@ -230,7 +233,7 @@ RG_INLINE void render_blocks(const RgLayout *layout, const RgRenderJob *job,
         else
             show_heatmap(tables, block, &before, &after);
     }
-    encode(layout, tables, blocks, block, block_row, &before, &after);
+    encode(layout, tables, blocks, block, block_row, &samples, &before, &after);
 }
 
 RG_INLINE void render_row(const RgLayout *layout, const RgRenderJob *job,
@@ -246,15 +249,7 @@ RG_INLINE void render_row(const RgLayout *layout, const RgRenderJob *job,
         const int block = vector * LANES, pixels = width - 2 * block;
         Blocks blocks;
 
-        if (__builtin_expect(pixels >= 2 * LANES, 1)) {
-            blocks_load(layout, &blocks, &in, block);
-        } else {
-            memset(spare_planes, 0, sizeof spare_planes);
-            pixels_copy(layout, &spare, 0, &in, block, pixels);
-            if (pixels % 2)
-                pixel_repeat(layout, &spare, pixels, &spare, pixels - 1);
-            blocks_load(layout, &blocks, &spare, 0);
-        }
+        blocks_read(layout, &blocks, &in, block, pixels, spare_planes);
         render_blocks(layout, job, tables, &blocks, block, block_row);
         if (__builtin_expect(pixels >= 2 * LANES, 1)) {
             blocks_store(layout, &blocks, &out, block);
@@ -285,6 +280,8 @@ RG_INLINE void rg_render(const RgLayout *layout, const RgRenderJob *job, int fir
             tables_set_band(&tables, job, band = place.knot);
         if (needs_field)
             tables_set_row(&tables, place.share);
+        if (job->denoise.measures && team_leads())
+            tables.clean = clean_rows(&job->denoise, block_row);
         team_sync();
         render_row(layout, job, &tables, block_row);
         team_sync();

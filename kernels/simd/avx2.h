@@ -95,3 +95,56 @@ RG_INLINE void vu_zip(vu *a, vu *b)
     *b = __builtin_shufflevector(*a, *b, 4, 12, 5, 13, 6, 14, 7, 15);
     *a = low;
 }
+
+RG_INLINE vs vs_min(vs a, vs b)
+{
+    return (vs)_mm256_min_epi16((__m256i)a, (__m256i)b);
+}
+
+RG_INLINE vs vs_max(vs a, vs b)
+{
+    return (vs)_mm256_max_epi16((__m256i)a, (__m256i)b);
+}
+
+RG_INLINE vs vs_abs(vs values)
+{
+    return (vs)_mm256_abs_epi16((__m256i)values);
+}
+
+RG_INLINE vs vs_add_saturated(vs a, vs b)
+{
+    return (vs)_mm256_adds_epi16((__m256i)a, (__m256i)b);
+}
+
+RG_INLINE vs vs_scale(vs values, vs fractions)
+{
+    return (vs)_mm256_mulhrs_epi16((__m256i)values, (__m256i)fractions);
+}
+
+RG_INLINE vs vs_look_up(const int16_t table[RG_SEGMENTS], vs index)
+{
+    const __m256i bytes = (__m256i)(index * vs_splat(0x0202) + vs_splat(0x0100));
+    const __m256i low = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)table)),
+                  high = _mm256_broadcastsi128_si256(_mm_loadu_si128((const void *)(table + 8)));
+
+    return (vs)_mm256_blendv_epi8(_mm256_shuffle_epi8(low, bytes), _mm256_shuffle_epi8(high, bytes),
+                                  (__m256i)(index > vs_splat(7)));
+}
+
+RG_INLINE void vs_load_pairs(const int16_t *from, vs *even, vs *odd)
+{
+    const __m256i a = _mm256_loadu2_m128i((const void *)(from + 16), (const void *)from),
+                  b = _mm256_loadu2_m128i((const void *)(from + 24), (const void *)(from + 8));
+
+    *even = (vs)_mm256_packus_epi32((__m256i)((vu)a & 0xffff), (__m256i)((vu)b & 0xffff));
+    *odd = (vs)_mm256_packus_epi32((__m256i)((vu)a >> 16), (__m256i)((vu)b >> 16));
+}
+
+RG_INLINE void vs_store_pairs(int16_t *to, vs even, vs odd)
+{
+    const __m256i low = _mm256_unpacklo_epi16((__m256i)even, (__m256i)odd),
+                  high = _mm256_unpackhi_epi16((__m256i)even, (__m256i)odd);
+
+    vs_store(to, (vs)_mm256_permute2x128_si256(low, high, 0x20));
+    vs_store(to + SHORT_LANES, (vs)_mm256_permute2x128_si256(low, high, 0x31));
+}

@@ -87,3 +87,55 @@ RG_INLINE void vu_zip(vu *a, vu *b)
                                  31);
     *a = low;
 }
+
+RG_INLINE vs vs_min(vs a, vs b)
+{
+    return (vs)_mm512_min_epi16((__m512i)a, (__m512i)b);
+}
+
+RG_INLINE vs vs_max(vs a, vs b)
+{
+    return (vs)_mm512_max_epi16((__m512i)a, (__m512i)b);
+}
+
+RG_INLINE vs vs_abs(vs values)
+{
+    return (vs)_mm512_abs_epi16((__m512i)values);
+}
+
+RG_INLINE vs vs_add_saturated(vs a, vs b)
+{
+    return (vs)_mm512_adds_epi16((__m512i)a, (__m512i)b);
+}
+
+RG_INLINE vs vs_scale(vs values, vs fractions)
+{
+    return (vs)_mm512_mulhrs_epi16((__m512i)values, (__m512i)fractions);
+}
+
+RG_INLINE vs vs_look_up(const int16_t table[RG_SEGMENTS], vs index)
+{
+    return (vs)_mm512_permutexvar_epi16(
+        (__m512i)index, _mm512_zextsi256_si512(_mm256_loadu_si256((const void *)table)));
+}
+
+RG_INLINE void vs_load_pairs(const int16_t *from, vs *even, vs *odd)
+{
+    const vs a = vs_load(from), b = vs_load(from + SHORT_LANES);
+
+    *even = __builtin_shufflevector(a, b, 0, 2, 4, 6, 8, 10, 12, 14, 16, 18, 20, 22, 24, 26, 28, 30,
+                                    32, 34, 36, 38, 40, 42, 44, 46, 48, 50, 52, 54, 56, 58, 60, 62);
+    *odd = __builtin_shufflevector(a, b, 1, 3, 5, 7, 9, 11, 13, 15, 17, 19, 21, 23, 25, 27, 29, 31,
+                                   33, 35, 37, 39, 41, 43, 45, 47, 49, 51, 53, 55, 57, 59, 61, 63);
+}
+
+RG_INLINE void vs_store_pairs(int16_t *to, vs even, vs odd)
+{
+    vs_store(to, __builtin_shufflevector(even, odd, 0, 32, 1, 33, 2, 34, 3, 35, 4, 36, 5, 37, 6, 38,
+                                         7, 39, 8, 40, 9, 41, 10, 42, 11, 43, 12, 44, 13, 45, 14,
+                                         46, 15, 47));
+    vs_store(to + SHORT_LANES,
+             __builtin_shufflevector(even, odd, 16, 48, 17, 49, 18, 50, 19, 51, 20, 52, 21, 53, 22,
+                                     54, 23, 55, 24, 56, 25, 57, 26, 58, 27, 59, 28, 60, 29, 61, 30,
+                                     62, 31, 63));
+}

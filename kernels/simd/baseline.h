@@ -37,6 +37,40 @@ RG_INLINE vu narrow(vu words, int bytes)
     return bytes == 2 ? (vu)shorts : (vu)vcombine_u8(vmovn_u16(shorts), vdup_n_u8(0));
 }
 
+RG_INLINE vs vs_min(vs a, vs b)
+{
+    return vminq_s16(a, b);
+}
+
+RG_INLINE vs vs_max(vs a, vs b)
+{
+    return vmaxq_s16(a, b);
+}
+
+RG_INLINE vs vs_add_saturated(vs a, vs b)
+{
+    return vqaddq_s16(a, b);
+}
+
+RG_INLINE vs vs_scale(vs values, vs fractions)
+{
+    return vqrdmulhq_s16(values, fractions);
+}
+
+RG_INLINE vs vs_look_up(const int16_t table[RG_SEGMENTS], vs index)
+{
+    const uint8x16x2_t halves = {{(uint8x16_t)vs_load(table), (uint8x16_t)vs_load(table + 8)}};
+    return (vs)vqtbl2q_u8(halves, (uint8x16_t)(index * 0x0202 + 0x0100));
+}
+
+RG_INLINE void vs_load_pairs(const int16_t *from, vs *even, vs *odd)
+{
+    const int16x8x2_t pairs = vld2q_s16(from);
+
+    *even = pairs.val[0];
+    *odd = pairs.val[1];
+}
+
 #else
 #include <emmintrin.h>
 
@@ -65,6 +99,41 @@ RG_INLINE vu narrow(vu words, int bytes)
     const __m128i sign_extended = (__m128i)((vi)(words << 16) >> 16); /* SSE2 packs only signed */
     const __m128i shorts = _mm_packs_epi32(sign_extended, sign_extended);
     return bytes == 2 ? (vu)shorts : (vu)_mm_packus_epi16(shorts, shorts);
+}
+
+RG_INLINE vs vs_min(vs a, vs b)
+{
+    return (vs)_mm_min_epi16((__m128i)a, (__m128i)b);
+}
+
+RG_INLINE vs vs_max(vs a, vs b)
+{
+    return (vs)_mm_max_epi16((__m128i)a, (__m128i)b);
+}
+
+RG_INLINE vs vs_add_saturated(vs a, vs b)
+{
+    return (vs)_mm_adds_epi16((__m128i)a, (__m128i)b);
+}
+
+RG_INLINE vs vs_scale(vs values, vs fractions)
+{
+    const vs high = (vs)_mm_mulhi_epi16((__m128i)values, (__m128i)fractions);
+    return high + high + (vs)((((vshorts)values * (vshorts)fractions >> 14) + 1) >> 1);
+}
+
+RG_INLINE vs vs_look_up(const int16_t table[RG_SEGMENTS], vs index)
+{
+    return (vs){table[index[0]], table[index[1]], table[index[2]], table[index[3]],
+                table[index[4]], table[index[5]], table[index[6]], table[index[7]]};
+}
+
+RG_INLINE void vs_load_pairs(const int16_t *from, vs *even, vs *odd)
+{
+    const vu a = (vu)vs_load(from), b = (vu)vs_load(from + SHORT_LANES);
+
+    *even = (vs)_mm_packs_epi32((__m128i)(a & 0xffff), (__m128i)(b & 0xffff));
+    *odd = (vs)_mm_packs_epi32((__m128i)(a >> 16), (__m128i)(b >> 16));
 }
 
 #endif
@@ -141,4 +210,15 @@ RG_INLINE void vu_zip(vu *a, vu *b)
     const vu low = __builtin_shufflevector(*a, *b, 0, 4, 1, 5);
     *b = __builtin_shufflevector(*a, *b, 2, 6, 3, 7);
     *a = low;
+}
+
+RG_INLINE vs vs_abs(vs values)
+{
+    return vs_max(values, -values);
+}
+
+RG_INLINE void vs_store_pairs(int16_t *to, vs even, vs odd)
+{
+    vs_store(to, __builtin_shufflevector(even, odd, 0, 8, 1, 9, 2, 10, 3, 11));
+    vs_store(to + SHORT_LANES, __builtin_shufflevector(even, odd, 4, 12, 5, 13, 6, 14, 7, 15));
 }

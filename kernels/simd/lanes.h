@@ -9,6 +9,13 @@
  *   vf_segment, vf_polyline      find each lane's segment of an RgPolyline, and evaluate it there
  *   vu_load, vu_store            LANES words of 1 to 4 bytes each
  *   vu_unzip, vu_zip             part even from odd words, and join them again
+ *
+ * `vs` holds SHORT_LANES signed 16-bit integers, which must not overflow:
+ *
+ *   vs_min, vs_max, vs_abs, vs_add_saturated
+ *   vs_scale                     times a fraction of 2^15, rounded
+ *   vs_look_up                   each lane's entry of a table
+ *   vs_load_pairs, vs_store_pairs  two vectors that alternate in memory; none is negative
  */
 #pragma once
 
@@ -38,6 +45,12 @@ typedef struct {
 } RgPolyline;
 #define RG_SEGMENT_PART(line, index, part) (line)->segment[index].part
 #endif
+
+RG_INLINE void polyline_set(RgPolyline *line, int segment, float from, float to)
+{
+    RG_SEGMENT_PART(line, segment, slope) = (to - from) * RG_SEGMENTS;
+    RG_SEGMENT_PART(line, segment, offset) = from - (to - from) * (float)segment;
+}
 
 #if defined(RG_LANES_AVX512)
 #include "avx512.h"

@@ -133,3 +133,69 @@ RG_INLINE void vu_zip(const vu *a, const vu *b)
 {
     (void)a, (void)b;
 }
+
+#define SHORT_LANES 1
+typedef int vs; /* of which only 16 bits are ever used */
+
+RG_INLINE vs vs_splat(int value)
+{
+    return value;
+}
+
+RG_INLINE void vs_prefetch(const int16_t *from)
+{
+    (void)from;
+}
+
+RG_INLINE vs vs_load(const int16_t *from)
+{
+    return *from;
+}
+
+RG_INLINE void vs_store(int16_t *to, vs value)
+{
+    *to = (int16_t)value;
+}
+
+RG_INLINE vs vs_min(vs a, vs b)
+{
+    return rg_min_int(a, b);
+}
+
+RG_INLINE vs vs_max(vs a, vs b)
+{
+    return a > b ? a : b;
+}
+
+RG_INLINE vs vs_abs(vs value)
+{
+    return vs_max(value, -value);
+}
+
+RG_INLINE vs vs_add_saturated(vs a, vs b)
+{
+    return rg_clamp_int(a + b, INT16_MIN, INT16_MAX);
+}
+
+RG_INLINE vs vs_scale(vs value, vs fraction)
+{
+    return (value * fraction + (1 << 14)) >> 15;
+}
+
+RG_INLINE vs vs_look_up(const int16_t table[RG_SEGMENTS], vs index)
+{
+    return table[index];
+}
+
+RG_INLINE void vs_load_pairs(const int16_t *from, vs *even, vs *odd)
+{
+    const vu pair = vu_load((const uint8_t *)from, 4);
+
+    *even = (vs)(pair & 0xffff);
+    *odd = (vs)(pair >> 16);
+}
+
+RG_INLINE void vs_store_pairs(int16_t *to, vs even, vs odd)
+{
+    vu_store((uint8_t *)to, 4, (vu)even | (vu)odd << 16);
+}

@@ -1,6 +1,6 @@
 /* Time per frame on the CPU, through the elements, beside a copy, videobalance and ffmpeg.
  *
- *   bench-cpu [TABLE...]     peers, formats, sizes, views, start; all if none is named
+ *   bench-cpu [TABLE...]     peers, denoise, formats, sizes, views, start; all if none is named
  *
  * Every figure is the best of a few rounds, on one core unless it says otherwise. */
 #include "kernels/cpu.h"
@@ -10,9 +10,14 @@
 #include <malloc.h>
 #include <sched.h>
 
-enum { ROUNDS = 5, CADENCE = 6 /* frames per prediction */ };
+enum {
+    ROUNDS = 5,
+    CADENCE = 6,        /* frames per prediction */
+    DENOISE_ROUND = 30, /* frames: a multiple of that, and of the period of measuring noise */
+};
 
-#define ENHANCE "lpfenhance backend=cpu"
+#define ENHANCE "lpfenhance backend=cpu denoise=0"
+#define DENOISE "lpfenhance backend=cpu"
 /* A hint outweighs a few predictions, and each round is short and starts from it. This look has a
  * vignette, and so takes every stage of the render. */
 #define LOOK "toaster"
@@ -88,6 +93,7 @@ static double library_ms(RegradeTask task, const GstVideoInfo *info)
     double best = INFINITY;
 
     settings.look_hint = LOOK;
+    settings.denoise = 0;
     g_assert_true(regrade_stream_configure(stream, &settings, NULL));
     for (int round = 0; round < rounds_for(info); round++) {
         double spent = 0;
@@ -193,6 +199,64 @@ static void table_peers(void)
               library_ms(REGRADE_TASK_UNFILTER, &info), normalize);
 }
 
+/* What denoising adds once it has a history, on frames that differ by their noise. */
+static double denoising_ms(const GstVideoInfo *info)
+{
+    g_autoptr(GstHarness) with = harness_new(DENOISE, info), without = harness_new(ENHANCE, info);
+    g_autoptr(Picture) scene = scene_new(info->width, info->height, 1, 0.3);
+    g_autoptr(GPtrArray) frames = g_ptr_array_new_with_free_func((GDestroyNotify)gst_buffer_unref);
+    double best[2] = {INFINITY, INFINITY};
+
+    for (guint32 i = 0; i < 3; i++) {
+        g_autoptr(Picture) noisy = picture_with_noise(scene, 2, i);
+        g_ptr_array_add(frames, buffer_from_picture(noisy, info));
+    }
+    for (int round = 0; round < 2 * ROUNDS; round++) {
+        double spent = 0;
+        for (int i = 0; i < DENOISE_ROUND; i++) {
+            GstBuffer *frame = gst_buffer_copy_deep(frames->pdata[i % 3]);
+            GST_BUFFER_PTS(frame) = (round / 2 * DENOISE_ROUND + i) * GST_SECOND / 30;
+            const double start = now_ms();
+            frame = gst_harness_push_and_pull(round % 2 ? with : without, frame);
+            spent += now_ms() - start;
+            gst_buffer_unref(frame);
+        }
+        best[round % 2] = MIN(best[round % 2], spent / DENOISE_ROUND);
+    }
+    return best[1] - best[0];
+}
+
+static void print_denoising(const char *target, const char *format, int height, double hqdn3d)
+{
+    const GstVideoInfo info = video_info(format, height * 16 / 9, height, NULL);
+
+    g_setenv("REGRADE_CPU", target, TRUE);
+    const double added = denoising_ms(&info);
+    g_print("| %s, %s, %dp | %.2f | %.2f |\n", target, format, height, added,
+            hqdn3d * height * height / (1080 * 1080) / added);
+    g_unsetenv("REGRADE_CPU");
+}
+
+static void table_denoise(void)
+{
+    const GstVideoInfo info = video_info("NV12", 1920, 1080, NULL);
+    /* It takes planes, and the conversions are not its cost. */
+    const double hqdn3d =
+        ffmpeg_ms("format=yuv420p,hqdn3d", &info) - ffmpeg_ms("format=yuv420p", &info);
+    const RgKernels *targets[RG_MAX_KERNELS];
+
+    g_print("\n1080p 4:2:0, ms: ffmpeg hqdn3d %.1f\n\n| Denoising | adds, ms | times hqdn3d, per "
+            "pixel |\n|---|---|---|\n",
+            hqdn3d);
+    rg_kernels_list(targets);
+    for (int i = 0; targets[i + 1]; i++)
+        print_denoising(targets[i]->name, "NV12", 1080, hqdn3d);
+    print_denoising(targets[0]->name, "YUY2", 1080, hqdn3d);
+    print_denoising(targets[0]->name, "RGBx", 1080, hqdn3d);
+    print_denoising(targets[0]->name, "NV12", 360, hqdn3d);
+    print_denoising(targets[0]->name, "NV12", 2160, hqdn3d);
+}
+
 static void table_formats(void)
 {
     const GstVideoInfo nv12 = video_info("NV12", 1920, 1080, NULL);
@@ -256,11 +320,14 @@ static void table_start(void)
         GstBuffer *frame = gst_buffer_copy_deep(source);
         malloc_trim(0);
         const double memory = resident_megabytes(), start = now_ms();
-        g_ptr_array_add(running, harness_new(i % 2 ? UNFILTER : ENHANCE, &info));
+        g_ptr_array_add(running, harness_new(i % 2 ? UNFILTER : i ? DENOISE : ENHANCE, &info));
         frame = gst_harness_push_and_pull(running->pdata[i], frame);
         const double spent = now_ms() - start;
-        g_print("| %d: %s | %.1f | %.1f |\n", i + 1, i % 2 ? "unfilter" : "enhance", spent,
-                resident_megabytes() - memory);
+        g_print("| %d: %s | %.1f | %.1f |\n", i + 1,
+                i % 2 ? "unfilter"
+                : i   ? "enhance, denoising"
+                      : "enhance",
+                spent, resident_megabytes() - memory);
         gst_buffer_unref(frame);
     }
 }
@@ -270,11 +337,8 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*print)(void);
-    } tables[] = {{"start", table_start},
-                  {"peers", table_peers},
-                  {"formats", table_formats},
-                  {"sizes", table_sizes},
-                  {"views", table_views}};
+    } tables[] = {{"start", table_start},     {"peers", table_peers}, {"denoise", table_denoise},
+                  {"formats", table_formats}, {"sizes", table_sizes}, {"views", table_views}};
 
     gst_init(NULL, NULL);
     g_assert_cmpint(sched_getaffinity(0, sizeof all_cores, &all_cores), ==, 0);

@@ -33,6 +33,31 @@ static void test_every_format(void)
     }
 }
 
+/* Long enough for every level to be measured again from its history. */
+static void test_denoising(void)
+{
+    const GstVideoInfo info = video_info("YUY2", 75, 43, NULL);
+    g_autoptr(Picture) scene = scene_new(info.width, info.height, 1, 0.25);
+    RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;
+    ON_THE_GPU();
+    g_autoptr(RegradeStream) cpu = stream_like("lpfenhance", REGRADE_BACKEND_CPU),
+                             plain = stream_like("lpfenhance", REGRADE_BACKEND_CPU),
+                             gpu = stream_like("lpfenhance", REGRADE_BACKEND_AUTO);
+
+    settings.denoise = 0;
+    g_assert_true(regrade_stream_configure(plain, &settings, NULL));
+    for (int i = 0; i < 13; i++) {
+        g_autoptr(Picture) noisy = picture_with_noise(scene, 3, (guint32)i);
+        g_autoptr(GstBuffer) in = buffer_from_picture(noisy, &info),
+                             expected = grade_buffer(cpu, &info, in, i),
+                             grainy = grade_buffer(plain, &info, in, i);
+        g_auto(DeviceFrame) frame = device_frame_new(&info, in, NULL);
+
+        grade_frame(gpu, &frame.frame, i);
+        assert_matches(&frame, grainy, expected);
+    }
+}
+
 /* Each render is left running, and the next frame, on another stream, changes the grade. */
 static void test_frames_on_several_streams(void)
 {
@@ -168,6 +193,7 @@ int main(int argc, char **argv)
 {
     harness_init(&argc, &argv);
     g_test_add_func("/device/every-format-matches-the-cpu", test_every_format);
+    g_test_add_func("/device/denoising-matches-the-cpu", test_denoising);
     g_test_add_func("/device/frames-on-several-streams", test_frames_on_several_streams);
     g_test_add_func("/device/videos-in-several-threads", test_videos_in_several_threads);
     g_test_add_func("/device/changing-light", test_changing_light);

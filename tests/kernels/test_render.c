@@ -1,13 +1,14 @@
 /* Every instruction set and layout against the reference. It speaks TAP by itself, so that it can
  * be cross-compiled with nothing but a C library. */
 #include "kernels/cpu.h"
+#include "kernels/denoise/plan.h"
 #include "tests/support/reference.h"
 
 #include <stdio.h>
 #include <stdlib.h>
 
-static const int sizes[][2] = {{1, 1},  {2, 2},   {3, 5},   {31, 4},
-                               {32, 2}, {33, 33}, {70, 19}, {515, 6}};
+static const int sizes[][2] = {{1, 1},   {2, 2},   {3, 5},   {31, 4},  {32, 2},
+                               {33, 33}, {70, 19}, {515, 6}, {131, 37}};
 
 enum { SIZES = sizeof sizes / sizeof *sizes };
 
@@ -59,6 +60,49 @@ static bool in_place_is_the_same(const RgKernels *kernels, Dice *dice, const RgF
     return same;
 }
 
+/* Denoises a few frames of noise, under a gain. */
+static RgRenderJob denoised(const RgKernels *kernels, Dice dice, const RgFrame *in, double noise,
+                            void *block)
+{
+    static const RgPlacedGrade gain = {{.matrix = {{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}}, {1, 1}};
+    RgRenderJob job = {frame_copy(in), .placed = &gain, .strength = 1, .stages = RG_STAGE_ANY};
+
+    rg_denoise_plan(&job.denoise, in, block);
+    job.denoise.amount = 1;
+    job.out = job.in.planes;
+    for (job.denoise.age = 0; job.denoise.age < 3; job.denoise.age++) {
+        frame_fill_with_noise(&dice, &job.in, noise);
+        for (int pass = 0; pass < RG_DENOISE_PASSES; pass++)
+            for (int task = rg_denoise_tasks(&job.denoise, pass, 3) - 1; task >= 0; task--)
+                kernels->denoise(&job, pass, task, 3);
+    }
+    kernels->render[in->layout](&job, 0, rg_block_row_count(in));
+    return job;
+}
+
+/* The scalar kernels work in 32 bits, so with noise from black to white this finds any overflow. */
+static bool denoises_as_scalar(const RgKernels *kernels, Dice *dice, const RgFrame *in,
+                               RgFrame *out)
+{
+    const size_t size = rg_denoise_plan(&(RgDenoise){0}, in, NULL);
+    const double noise = roll(dice, 0, 1) < 0.3 ? 10 : 0.03;
+    void *blocks[2] = {calloc(1, size), memset(malloc(size), 0x7f, size)};
+    const RgKernels *list[RG_MAX_KERNELS], **scalar = list;
+
+    (void)out;
+    for (rg_kernels_list(list); scalar[1];)
+        scalar++;
+    RgRenderJob found = denoised(kernels, *dice, in, noise, blocks[0]),
+                wanted = denoised(*scalar, *dice, in, noise, blocks[1]);
+    const bool same =
+        frames_distance(&found.in, &wanted.in) <= (rg_layouts[in->layout].depth > 12 ? 64 : 1);
+    frame_free(&found.in);
+    frame_free(&wanted.in);
+    free(blocks[0]);
+    free(blocks[1]);
+    return same;
+}
+
 static bool holds_everywhere(Check *check, const RgKernels *kernels)
 {
     static const double matrices[][2] = {{0.299, 0.114}, {0.2126, 0.0722}, {0.2627, 0.0593}};
@@ -88,7 +132,8 @@ int main(void)
         Check *check;
     } checks[] = {{"is-within-one-level", is_within_one_level},
                   {"identity-is-exact", identity_is_exact},
-                  {"in-place-is-the-same", in_place_is_the_same}};
+                  {"in-place-is-the-same", in_place_is_the_same},
+                  {"denoises-as-scalar", denoises_as_scalar}};
     const RgKernels *list[RG_MAX_KERNELS];
     int count = 0, failures = 0;
 

@@ -98,6 +98,36 @@ static double clamp(double value, double high)
     return fmin(fmax(value, 0), high);
 }
 
+void frame_fill_with_noise(Dice *dice, const RgFrame *frame, double noise)
+{
+    const RgLayout *layout = &rg_layouts[frame->layout];
+
+    for (int i = 0; i < frame->width * frame->height; i++) {
+        for (int c = 0; c < rg_components(layout); c++) {
+            const double grey = c && layout->model == RG_YUV ? 0.5 : 0.25;
+            const long code =
+                lrint(clamp(grey + roll(dice, -noise, noise), 1) * ((1 << layout->depth) - 1));
+            const uint16_t stored = (uint16_t)(code << layout->shift);
+            memcpy(sample_at(frame, c, i % frame->width, i / frame->width), &stored,
+                   (size_t)rg_sample_bytes(layout));
+        }
+    }
+}
+
+int frames_distance(const RgFrame *a, const RgFrame *b)
+{
+    int largest = 0;
+
+    for (int i = 0; i < a->width * a->height; i++) {
+        for (int c = 0; c < rg_components(&rg_layouts[a->layout]); c++) {
+            const int x = i % a->width, y = i / a->width,
+                      distance = abs(code_at(a, c, x, y) - code_at(b, c, x, y));
+            largest = distance > largest ? distance : largest;
+        }
+    }
+    return largest;
+}
+
 /* The weight of a knot at a position from 0 to 1. */
 static double tent(int knot, double position)
 {

@@ -19,6 +19,9 @@ RgFrame random_frame(Dice *dice, RgLayoutName name, int width, int height, bool 
                      double blue);
 RgFrame frame_copy(const RgFrame *frame);
 void frame_free(RgFrame *frame);
+/* Dark grey, with noise of up to so much of the whole range each way. */
+void frame_fill_with_noise(Dice *dice, const RgFrame *frame, double noise);
+int frames_distance(const RgFrame *a, const RgFrame *b); /* the largest, in code values */
 bool frames_equal(const RgFrame *a, const RgFrame *b);
 
 /* The farthest that a sample of `out` is from the exact result, in code values; or INFINITY if a

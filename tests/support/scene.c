@@ -157,3 +157,17 @@ double picture_psnr(const Picture *a, const Picture *b)
             sum += (gint64)(a->rgba[i][c] - b->rgba[i][c]) * (a->rgba[i][c] - b->rgba[i][c]);
     return fmin(10 * log10(255.0 * 255 * 3 * a->width * a->height / ((double)sum + 1e-9)), 60);
 }
+
+Picture *picture_with_noise(const Picture *picture, double deviation, guint32 seed)
+{
+    g_autoptr(GRand) rng = g_rand_new_with_seed(seed);
+    Picture *noisy = picture_copy(picture);
+
+    for (int i = 0; i < 3 * picture->width * picture->height; i++) {
+        double sum = 0; /* of three, which is near enough to normal */
+        for (int draw = 0; draw < 3; draw++)
+            sum += g_rand_double_range(rng, -deviation, deviation);
+        noisy->rgba[i / 3][i % 3] = (guint8)CLAMP(lrint(picture->rgba[i / 3][i % 3] + sum), 0, 255);
+    }
+    return noisy;
+}

@@ -27,6 +27,9 @@ typedef struct {
 void picture_fill(Picture *picture, Box box, const guint8 rgb[3]);
 Picture *picture_scaled(const Picture *picture, double gain);
 
+/* Each channel of each pixel gets its own; the deviation is in levels. */
+Picture *picture_with_noise(const Picture *picture, double deviation, guint32 seed);
+
 /* Shrinks the picture into a box on black. */
 Picture *picture_boxed(const Picture *picture, Box box);
 
