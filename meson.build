@@ -65,4 +65,5 @@ if get_option('tests')
   subdir('tests')
 endif
 
-summary({'CUDA': have_cuda, 'cuDNN': have_cudnn, 'CUDA memory in GStreamer': have_cuda_memory}, bool_yn: true)
+summary({'CUDA': have_cuda, 'cuDNN': have_cudnn, 'CUDA memory in GStreamer': have_cuda_memory,
+  'PipeWire': pipewire.found()}, bool_yn: true)

@@ -19,3 +19,5 @@ plugin = shared_library('gstregrade',
   install: true, install_dir: get_option('libdir') / 'gstreamer-1.0', install_rpath: '$ORIGIN/..')
 
 meson.add_devenv({'GST_PLUGIN_PATH': meson.current_build_dir()}, method: 'prepend')
+
+subdir('camera')
