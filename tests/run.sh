@@ -65,7 +65,7 @@ with_newer_gstreamer() {
   gcc -shared -fPIC -O1 -Wall -Werror -Iengine -DGST_USE_UNSTABLE_API -DPACKAGE='"regrade"' -DVERSION='"0"' \
     $(printf -- '-isystem %s ' "$prefix"/{include/{gstreamer-1.0,glib-2.0},lib/{glib-2.0,gstreamer-1.0}/include}) \
     -isystem "$(dirname "$(command -v nvcc || echo /usr/local/cuda/bin/nvcc)")/../include" \
-    $(git ls-files 'gst/*.c' ':!*_none.c') -Lbuild/engine -lregrade -L"$prefix/lib" \
+    $(git ls-files 'gst/*.c' ':!*_none.c' ':!gst/camera') -Lbuild/engine -lregrade -L"$prefix/lib" \
     -lgst{cuda,video,base,reamer}-1.0 -o "$prefix/rebuilt/libgstregrade.so"
   for plugins in "$PWD/build/gst" "$prefix/rebuilt"; do
     status=0
@@ -93,7 +93,8 @@ when_installed() {
   count build/package.log $status
 }
 
-need ffmpeg forensics-samples-files icc-profiles-free jq libgstrtspserver-1.0-dev libimage-exiftool-perl parallel
+need ffmpeg forensics-samples-files icc-profiles-free jq libgstrtspserver-1.0-dev libimage-exiftool-perl parallel \
+  pipewire-bin wireplumber tmux xvfb
 build build -Dwerror=true
 suite build
 if [[ $1 == --all ]]; then
