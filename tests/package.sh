@@ -18,6 +18,10 @@ works() {
   regrade enhance in.mp4 out.mp4
   intact in.mp4 out.mp4
   regrade-train --help
+  regrade-camera --help | grep -e --exposure
+  ldd "$1/bin/regrade-camera" | grep -cF "=> $1/" | grep -x 2
+  find "$1/share" -name 'regrade-camera.1*' -exec man --warnings -l {} + 2>warnings | grep -c loopback
+  test ! -s warnings
   GST_PLUGIN_PATH=$libraries/gstreamer-1.0 gst-launch-1.0 videotestsrc num-buffers=2 ! lpfenhance ! cairunfilter ! fakesink
   find "$1/share" -name 'regrade.1*' -exec man --warnings -l {} + 2>warnings | grep -c unfilter
   test ! -s warnings -a -s "$1/share/bash-completion/completions/regrade"
