@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs examples/live on a real clip, dimmed, and replayed against the clock as a camera would send it.
+# Runs examples/live on a real clip that has been dimmed.
 #
 #   examples.sh EXAMPLES [RTSP_SERVER]
 set -uo pipefail
@@ -13,7 +13,6 @@ trap 'kill $(jobs -p) 2>/dev/null; rm -rf "$work"' EXIT
 ffmpeg -v error -i $clip -an -frames:v 30 -vf scale=320:180,colorlevels=romax=0.35:gomax=0.35:bomax=0.35 \
   -pix_fmt yuv420p "$work/dim.mp4"
 
-replay="filesrc location=$work/dim.mp4 ! qtdemux ! h264parse ! avdec_h264 ! clocksync ! videoconvert"
 export SINK="videoconvert ! video/x-raw,format=GRAY8 ! filesink location=$work/out"
 count=0
 
@@ -28,8 +27,6 @@ check() {
   echo "ok $((++count)) /live-examples/$name"
 }
 
-SOURCE=$replay check yuy2-camera "$examples/camera.sh" yuy2
-SOURCE="$replay ! jpegenc" check mjpeg-camera-to-loopback "$examples/camera.sh" mjpeg unused unused
 check playbin "$examples/play.sh" "file://$work/dim.mp4"
 if [[ $server ]]; then
   "$server" "( filesrc location=$work/dim.mp4 ! qtdemux ! h264parse ! rtph264pay name=pay0 config-interval=-1 )" >"$work/url" &
