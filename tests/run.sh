@@ -34,12 +34,13 @@ on_other_cpus() {
   suite build --wrapper 'qemu-x86_64 -cpu Nehalem' --suite portable --timeout-multiplier 4
 
   mkdir -p build-arm
-  for template in cpu_tmpl layers/cpu_tmpl; do
+  for template in cpu_tmpl {denoise,layers}/cpu_tmpl; do
     aarch64-linux-gnu-gcc -O2 -Wall -Werror -Wno-psabi -c -DRG_TARGET=baseline -DRG_LANES_BASELINE \
       "kernels/$template.c" -o "build-arm/${template/\//-}.o"
   done
   aarch64-linux-gnu-gcc -O2 -Wall -Werror -Wno-psabi -static -I. -DRG_TARGET=scalar \
-    kernels/{cpu_tmpl,layers/cpu_tmpl,cpu,pixel/layout}.c tests/kernels/test_render.c tests/support/reference.c \
+    kernels/{cpu_tmpl,denoise/{cpu_tmpl,measure,plan},layers/cpu_tmpl,cpu,pixel/layout}.c \
+    tests/kernels/test_render.c tests/support/reference.c \
     build-arm/*cpu_tmpl.o -lm -o build-arm/test-render
   qemu-aarch64 build-arm/test-render | tee build-arm/log || status=$?
   count build-arm/log $status

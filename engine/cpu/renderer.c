@@ -3,11 +3,7 @@
 #include "kernels/cpu.h"
 #include "workers.h"
 
-enum {
-    SLICE_BLOCK_ROWS = 32,
-    STRIPE_BLOCK_ROWS = 1 << (RG_DENOISE_LEVELS - 1), /* that make one row of the last level */
-    LAST_PASS = RG_DENOISE_PASSES - 1,
-};
+enum { SLICE_BLOCK_ROWS = 32, LAST_PASS = RG_DENOISE_PASSES - 1 };
 
 typedef struct {
     RgRenderer base;
@@ -42,24 +38,11 @@ static void *reserve(RgRenderer *base, gsize size, GError **error)
 static void denoise_task(void *data, int task)
 {
     const CpuRenderer *self = data;
-    const int components = self->job->denoise.components;
 
-    self->kernels->denoise(self->job, self->pass, task, STRIPE_BLOCK_ROWS);
-    for (int c = 0; self->pass == RG_PASS_IMPORT && c < components; c++)
-        self->kernels->denoise(self->job, RG_PASS_SPLIT, task * components + c, STRIPE_BLOCK_ROWS);
+    self->kernels->denoise(self->job, self->pass, task, SLICE_BLOCK_ROWS);
 }
 
-/* Two passes are done early or late, while their rows are in the cache: the split with the import,
- * and the last one with the render. */
-static void denoise(CpuRenderer *self)
-{
-    for (self->pass = 0; self->pass < LAST_PASS; self->pass++)
-        if (self->pass != RG_PASS_SPLIT)
-            rg_workers_run(self->workers,
-                           rg_denoise_tasks(&self->job->denoise, self->pass, STRIPE_BLOCK_ROWS),
-                           denoise_task, self);
-}
-
+/* The denoiser's last pass is done here, so that its rows are still in the cache. */
 static void render_slice(void *data, int slice)
 {
     const CpuRenderer *self = data;
@@ -82,8 +65,9 @@ static gboolean render(RgRenderer *base, RgRenderJob *job, G_GNUC_UNUSED RgWhere
         self->workers = rg_workers_new(threads);
     }
     self->job = job;
-    if (job->denoise.measures)
-        denoise(self);
+    for (self->pass = 0; job->denoise.measures && self->pass < LAST_PASS; self->pass++)
+        rg_workers_run(self->workers, rg_denoise_tasks(&job->denoise, self->pass, SLICE_BLOCK_ROWS),
+                       denoise_task, self);
     rg_workers_run(self->workers,
                    (rg_block_row_count(&job->in) + SLICE_BLOCK_ROWS - 1) / SLICE_BLOCK_ROWS,
                    render_slice, self);

@@ -34,11 +34,11 @@ static gboolean enqueue_denoising(const RgShared *kernels, RgRenderJob *job, CUs
     gboolean fine = TRUE;
 
     for (int pass = 0; fine && pass < RG_DENOISE_PASSES; pass++)
-        fine = RG_LAUNCH(pass == RG_PASS_IMPORT    ? kernels->import[job->in.layout]
+        fine = RG_LAUNCH(pass == 0                 ? kernels->import[job->in.layout]
                          : pass == RG_PASS_MEASURE ? kernels->measure
                                                    : kernels->denoise,
-                         rg_denoise_tasks(&job->denoise, pass, 1), RG_DENOISE_THREADS, stream, job,
-                         &pass);
+                         rg_denoise_tasks(&job->denoise, pass, RG_DENOISE_ROWS), RG_DENOISE_THREADS,
+                         stream, job, &pass);
     return fine;
 }
 

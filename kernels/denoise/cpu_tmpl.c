@@ -17,18 +17,10 @@ RgDenoiseKernel RG_DENOISE(RG_TARGET);
 
 void RG_DENOISE(RG_TARGET)(const RgRenderJob *job, int pass, int task, int rows)
 {
-    static void (*const imports[])(const RgRenderJob *job,
-                                   int block_row) = {RG_LAYOUTS(IMPORT_ENTRY)};
+    static ImportRow *const imports[] = {RG_LAYOUTS(IMPORT_ENTRY)};
 
-    if (pass == RG_PASS_IMPORT) {
-        const int end = rg_min_int((task + 1) * rows, rg_block_row_count(&job->in));
-        for (int block_row = task * rows; block_row < end; block_row++) {
-            imports[job->in.layout](job, block_row);
-            split_row(&job->denoise, 0, 0, block_row);
-        }
-    } else if (pass == RG_PASS_MEASURE) {
+    if (pass == RG_PASS_MEASURE)
         rg_denoise_measure(job, task);
-    } else {
-        rg_denoise_task(&job->denoise, pass, task, rows);
-    }
+    else
+        rg_denoise_task(job, pass ? NULL : imports[job->in.layout], pass, task, rows);
 }

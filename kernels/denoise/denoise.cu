@@ -1,4 +1,4 @@
-/* The denoiser's passes. A thread block does one task, with one row of 2x2 blocks. */
+/* The denoiser's passes. A thread block does one task. */
 #include "../launch.h"
 
 #define TEAM_SIZE RG_DENOISE_THREADS
@@ -7,12 +7,15 @@
 #include "passes.h"
 
 #define IMPORT_KERNEL(name, ...)                                                                   \
+    RG_INLINE void import_row_##name(const RgRenderJob *job, int block_row)                        \
+    {                                                                                              \
+        static constexpr RgLayout layout = {__VA_ARGS__};                                          \
+        import_row(&layout, &job->in, &job->denoise, block_row);                                   \
+    }                                                                                              \
     extern "C" __global__ void __launch_bounds__(TEAM_SIZE)                                        \
         import_##name(const __grid_constant__ RgRenderJob job, int /* pass */)                     \
     {                                                                                              \
-        static constexpr RgLayout layout = {__VA_ARGS__};                                          \
-        import_row(&layout, &job.in, &job.denoise, (int)blockIdx.x);                               \
-        split_row(&job.denoise, 0, 0, (int)blockIdx.x); /* each thread reads what it wrote */      \
+        rg_denoise_task(&job, import_row_##name, 0, (int)blockIdx.x, RG_DENOISE_ROWS);             \
     }
 RG_LAYOUTS(IMPORT_KERNEL)
 
@@ -25,5 +28,5 @@ extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
 extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
     denoise(const __grid_constant__ RgRenderJob job, int pass)
 {
-    rg_denoise_task(&job.denoise, pass, (int)blockIdx.x, 1);
+    rg_denoise_task(&job, NULL, pass, (int)blockIdx.x, RG_DENOISE_ROWS);
 }

@@ -5,13 +5,12 @@
  * its three details are filtered. Chroma starts at level 1, whatever the frame's format. A frame
  * takes these passes, each made of tasks that may run in any order:
  *
- *   import    frame.h      level 0 from the frame
- *   split     pyramid.h    the other levels
+ *   split     temporal.h   once per level: the next level, and the details into their history
  *   measure   measure.h    the noise by level and brightness; and the grade's gain by place
- *   blend     temporal.h   the details into their history, as far as they have stood still
  *   merge     spatial.h    once per level: the history's details, shrunk, onto the clean means
  *
- * The render then moves the frame's samples towards the clean ones: see frame.h. */
+ * The first pass also imports the frame, and the render then moves the frame's samples towards the
+ * clean ones: see frame.h. */
 #pragma once
 
 #include "../pixel/grade.h"
@@ -21,8 +20,7 @@ enum {
     RG_DENOISE_LEVELS = 5,
     RG_SHARE_ROWS = 4, /* of blocks, that lose the same share of their noise */
     RG_MEASURE_PERIOD = 2 * RG_DENOISE_LEVELS, /* frames between two measures of a level */
-    RG_SAMPLE_BITS =
-        14, /* whatever the frame's depth; so the sum of two fits 16 bits with a sign */
+    RG_SAMPLE_BITS = 14,                       /* at any depth; the sum of two fits an int16_t */
     RG_SAMPLE_MOST = (1 << RG_SAMPLE_BITS) - 1,
 };
 
@@ -32,8 +30,9 @@ enum {
     RG_HORIZONTAL,
     RG_DIAGONAL,
     RG_BANDS,
+    /* Two rows of blocks share the first one's of these. */
     RG_WEIGHT = RG_BANDS, /* that the last frame had in it */
-    RG_CHANGE,            /* the sum of the present details' distances from it */
+    RG_CHANGE,            /* the sum of that frame's distances from it */
     RG_BLOCK_ROWS,
 };
 
@@ -70,14 +69,10 @@ typedef struct {
     float amount;     /* 1 is what the noise and the gain call for */
 } RgDenoise;
 
-typedef enum {
-    RG_PASS_IMPORT,
-    RG_PASS_SPLIT,
-    RG_PASS_MEASURE,
-    RG_PASS_BLEND,
-    RG_PASS_MERGE, /* of the coarsest level; the finer ones follow */
-    RG_DENOISE_PASSES = RG_PASS_MERGE + RG_DENOISE_LEVELS,
-} RgDenoisePass;
+enum {
+    RG_PASS_MEASURE = RG_DENOISE_LEVELS, /* the splits come before it, and the merges after */
+    RG_DENOISE_PASSES = 2 * RG_DENOISE_LEVELS + 1,
+};
 
 /* One code value of a frame, in samples. */
 RG_INLINE float rg_sample_step(const RgLayout *layout)
@@ -90,33 +85,15 @@ RG_INLINE int rg_level_components(const RgDenoise *denoise, int level)
     return level ? denoise->components : 1;
 }
 
-/* How many tasks cover a level, at so many `rows` of blocks each. */
-RG_INLINE int rg_level_tasks(const RgDenoise *denoise, int level, int rows)
+RG_INLINE int rg_pass_level(int pass)
 {
-    return (denoise->level[level + 1].height + rows - 1) / rows;
+    return pass < RG_PASS_MEASURE ? pass : RG_DENOISE_PASSES - 1 - pass;
 }
 
-RG_INLINE int rg_merged_level(int pass)
-{
-    return RG_DENOISE_PASSES - 1 - pass;
-}
-
+/* How many tasks a pass has, at so many `rows` of blocks each, which is an even number. */
 RG_INLINE int rg_denoise_tasks(const RgDenoise *denoise, int pass, int rows)
 {
-    int tasks = 0;
-
-    switch (pass) {
-    case RG_PASS_IMPORT:
-        return rg_level_tasks(denoise, 0, rows);
-    case RG_PASS_SPLIT:
-        return denoise->components * denoise->level[RG_DENOISE_LEVELS].height;
-    case RG_PASS_MEASURE:
-        return denoise->components * RG_DENOISE_LEVELS + 1;
-    case RG_PASS_BLEND:
-        for (int level = 0; level < RG_DENOISE_LEVELS; level++)
-            tasks += rg_level_tasks(denoise, level, rows);
-        return tasks;
-    default:
-        return rg_level_tasks(denoise, rg_merged_level(pass), rows);
-    }
+    return pass == RG_PASS_MEASURE
+               ? denoise->components * RG_DENOISE_LEVELS + 1
+               : (denoise->level[rg_pass_level(pass) + 1].height + rows - 1) / rows;
 }

@@ -20,13 +20,15 @@ enum {
 /* Percentiles of the patches, and how far the first lies below the mean if there is only noise. */
 #define QUIET 0.1f
 #define MIDDLING 0.4f
-#define USUAL 0.5f
+#define USUAL 0.6f
 #define QUIET_TO_MEAN 1.5f
 /* Noise alone puts MIDDLING at most this far above QUIET. Where they lie further apart, even the
  * quiet patches may be texture. */
 #define NOISE_SPREAD 1.5f
 #define MOST_OVER_POOLED 1.5f /* for one brightness, which may have no flat patch */
 #define FEW_PATCHES 8.0f      /* with so many, a brightness has half a say against all of them */
+#define IN_TIME_BIAS 1.18f    /* the lesser of two measures of the same noise lies below it */
+#define HISTORY_ERROR 0.35f   /* over the noise, for each unit of the last weight */
 #define MEASURE_PACE 0.25f
 
 #define GAIN_SPAN 0.1f /* of the tones, over which the grade's slope is taken */
@@ -42,8 +44,8 @@ RG_INLINE Patch measure_patch(const RgDenoise *denoise, int index, int c, int le
 {
     const RgLevel *level = &denoise->level[index];
     const float count = PATCH * PATCH;
-    float sum[RG_BANDS] = {0, 0, 0}, squares[RG_BANDS] = {0, 0, 0}, change = 0, in_space = RG_TINY;
-    int brightness = 0, weights = 0;
+    float sum[RG_BANDS] = {0, 0, 0}, squares[RG_BANDS] = {0, 0, 0}, in_space = RG_TINY;
+    int brightness = 0, weights = 0, change = 0;
 
     for (int y = top; y < top + PATCH; y++) {
         const BlockRow row = block_row_at(level, c, y);
@@ -54,12 +56,11 @@ RG_INLINE Patch measure_patch(const RgDenoise *denoise, int index, int c, int le
 
             split_blocks(&row, x, detail);
             UNROLLED_FOR (band, RG_BANDS) {
-                const int step = denoise->age ? detail[band] - row_of(&row, band)[x] : 0;
                 sum[band] += (float)detail[band];
                 squares[band] += (float)(detail[band] * detail[band]);
-                change += (float)(step * step);
             }
-            weights += denoise->age ? row_of(&row, RG_WEIGHT)[x] : 0;
+            weights += block_row_of(level, c, y & ~1, RG_WEIGHT)[x];
+            change += block_row_of(level, c, y & ~1, RG_CHANGE)[x];
             brightness += means[x];
         }
     }
@@ -67,8 +68,10 @@ RG_INLINE Patch measure_patch(const RgDenoise *denoise, int index, int c, int le
         squares[band] = rg_max(squares[band] - sum[band] * sum[band] / count, 0) / (count - 1);
         in_space += squares[band];
     }
-    /* Part of the change is the history's own error. */
-    const float in_time = change / (count + 0.7f * (float)weights / INT16_MAX);
+    /* Each change is of two blocks, and part of it is the history's own error. */
+    const float deviation = (float)change / (2 * count * RG_BANDS * MEAN_ABSOLUTE);
+    const float in_time = IN_TIME_BIAS * RG_BANDS * deviation * deviation /
+                          (1 + HISTORY_ERROR * (float)weights / (count * INT16_MAX));
     const Patch patch = {brightness / (PATCH * PATCH),
                          denoise->age ? rg_min(in_space, in_time) : in_space,
                          squares[RG_DIAGONAL] / in_space};

@@ -1,23 +1,30 @@
-/* The tasks of the passes that know no layout and work on vectors. */
+/* The tasks of the splits and the merges. `rows` is as for rg_denoise_tasks(). */
 #pragma once
 
+#include "../pixel/job.h"
 #include "spatial.h"
 #include "temporal.h"
 
-/* `rows` is as for rg_denoise_tasks(). */
-RG_INLINE void rg_denoise_task(const RgDenoise *denoise, int pass, int task, int rows)
+/* Brings a row of blocks in from the frame. */
+typedef void ImportRow(const RgRenderJob *job, int block_row);
+
+/* `import` is NULL but for the first pass. */
+RG_INLINE void rg_denoise_task(const RgRenderJob *job, ImportRow *import, int pass, int task,
+                               int rows)
 {
-    if (pass == RG_PASS_SPLIT) {
-        split_stripe(denoise, task % denoise->components, task / denoise->components);
+    TEAM_SHARED ChangeScales scales;
+    const RgDenoise *denoise = &job->denoise;
+    const int index = rg_pass_level(pass), first = task * rows;
+    const int end = rg_min_int(first + rows, denoise->level[index + 1].height);
+
+    if (pass > RG_PASS_MEASURE) {
+        merge_rows(denoise, index, first, end);
         return;
     }
-    int level = pass == RG_PASS_BLEND ? 0 : rg_merged_level(pass);
-    while (task >= rg_level_tasks(denoise, level, rows))
-        task -= rg_level_tasks(denoise, level++, rows);
-
-    const int end = rg_min_int((task + 1) * rows, denoise->level[level + 1].height);
-    if (pass == RG_PASS_BLEND)
-        blend_rows(denoise, level, task * rows, end);
-    else
-        merge_rows(denoise, level, task * rows, end);
+    change_scales_set(&scales, denoise, index);
+    for (int block_row = first; block_row < end; block_row += 2) {
+        for (int i = block_row; import && i < rg_min_int(block_row + 2, end); i++)
+            import(job, i);
+        split_rows(denoise, index, &scales, block_row); /* a member reads only what it imported */
+    }
 }

@@ -61,17 +61,17 @@ RG_INLINE int16_t *row_of(const BlockRow *row, int kind)
 }
 
 /* The passes read more rows at once than the processor foresees. These fetch for a later row of
- * blocks: its first `kinds` of rows, and its pixels. */
+ * blocks, so many `ahead`: its first `kinds` of rows, and its pixels. */
 RG_INLINE void prefetch_blocks(const int16_t *at, ptrdiff_t stride, int ahead, int kinds)
 {
     UNROLLED_FOR (kind, kinds)
         vs_prefetch(at + (ahead * RG_BLOCK_ROWS + kind) * stride);
 }
 
-RG_INLINE void prefetch_pixels(const int16_t *at, ptrdiff_t stride)
+RG_INLINE void prefetch_pixels(const int16_t *at, ptrdiff_t stride, int ahead)
 {
     UNROLLED_FOR (row, 2)
-        vs_prefetch(at + (2 + row) * stride);
+        vs_prefetch(at + (2 * ahead + row) * stride);
 }
 
 /* Returns the blocks' means. */
@@ -89,42 +89,4 @@ RG_INLINE vs split_blocks(const BlockRow *row, int block, vs detail[RG_BANDS])
     detail[RG_HORIZONTAL] = vs_scale(step[0] + step[1], fraction(0.25f));
     detail[RG_DIAGONAL] = vs_scale(step[0] - step[1], fraction(0.25f));
     return vs_scale(sum[0], fraction(0.5f)) - detail[RG_VERTICAL];
-}
-
-/* Makes a row of the next level, and notes how far the details are from their history. */
-RG_INLINE void split_row(const RgDenoise *denoise, int index, int c, int block_row)
-{
-    const RgLevel *level = &denoise->level[index];
-    const BlockRow row = block_row_at(level, c, block_row);
-    int16_t *means = picture_row(level + 1, c, block_row);
-    const int blocks = level[1].width;
-    const bool has_history = denoise->age > 0;
-
-    TEAM_FOR (vector, (blocks + SHORT_LANES - 1) / SHORT_LANES) {
-        const int block = vector * SHORT_LANES;
-        vs detail[RG_BANDS], change = vs_splat(0);
-
-        prefetch_pixels(row.pixels[0] + 2 * (ptrdiff_t)block, row.pixel_stride);
-        row_store(means, blocks, block, split_blocks(&row, block, detail));
-        if (!has_history)
-            continue;
-        prefetch_blocks(row.blocks + block, row.stride, 1, RG_BLOCK_ROWS);
-        UNROLLED_FOR (band, RG_BANDS)
-            change = vs_add_saturated(change,
-                                      vs_abs(detail[band] - vs_load(row_of(&row, band) + block)));
-        row_store(row_of(&row, RG_CHANGE), blocks, block, change);
-    }
-}
-
-/* Takes one component from level 1 down to row `row` of the last. */
-RG_INLINE void split_stripe(const RgDenoise *denoise, int c, int row)
-{
-    for (int index = 1; index < RG_DENOISE_LEVELS; index++) {
-        const int rows = 1 << (RG_DENOISE_LEVELS - 1 - index);
-        const int end = rg_min_int((row + 1) * rows, denoise->level[index + 1].height);
-
-        for (int block_row = row * rows; block_row < end; block_row++)
-            split_row(denoise, index, c, block_row);
-        team_sync();
-    }
 }

@@ -8,15 +8,15 @@
 
 /* The threshold in deviations of that noise, less so many times the mean distance from the
  * prediction. */
-#define LUMA_THRESHOLD 3.5f
-#define CHROMA_THRESHOLD 4.0f
-#define LUMA_RELIEF 1.25f
-#define CHROMA_RELIEF 1.5f
+#define LUMA_THRESHOLD 3.1f
+#define CHROMA_THRESHOLD 3.6f
+#define LUMA_RELIEF 0.95f
+#define CHROMA_RELIEF 1.15f
 /* For chroma, by luma's relief, as colour mostly changes where brightness does. */
 #define EDGE_RELIEF 0.1f
 /* Of what lies under it. A little grain hides the blocks, and keeps skin from looking waxy. */
-#define LUMA_TAKEN 0.85f
-#define CHROMA_TAKEN 0.92f
+#define LUMA_TAKEN 0.72f
+#define CHROMA_TAKEN 0.85f
 
 enum { TAPS = 5 };
 
@@ -59,7 +59,8 @@ RG_INLINE void merge_row(const RgDenoise *denoise, int index, int c, bool chroma
     const int16_t *const means[3] = {picture_row(next, c, block_row - 1),
                                      picture_row(next, c, block_row),
                                      picture_row(next, c, block_row + 1)};
-    const int16_t *brightness = picture_row(next, 0, block_row);
+    const int16_t *brightness = picture_row(next, 0, block_row),
+                  *weights = block_row_of(level, c, block_row & ~1, RG_WEIGHT);
     int16_t *top = picture_row(level, c, 2 * block_row), *bottom = top + level->stride;
     int16_t *luma_edges = block_row_of(level, 0, block_row, RG_CHANGE); /* which has served */
     const int blocks = next->width, width = level->width, black = denoise->black;
@@ -72,9 +73,7 @@ RG_INLINE void merge_row(const RgDenoise *denoise, int index, int c, bool chroma
         const vs mean = vs_load(means[1] + block);
         const vs fresh =
             vs_look_up(thresholds->by_tone, tone_of(vs_load(brightness + block), black));
-        vs flat = vs_max(
-            vs_scale(fresh, deviation_left(vs_load(history[1] + RG_WEIGHT * stride + block))),
-            frozen);
+        vs flat = vs_max(vs_scale(fresh, deviation_left(vs_load(weights + block))), frozen);
         /* The details of a plane through the neighbouring means. */
         const vs predicted[RG_BANDS] = {
             vs_scale(vs_load(means[0] + block) - vs_load(means[2] + block), fraction(0.125f)),
@@ -83,8 +82,9 @@ RG_INLINE void merge_row(const RgDenoise *denoise, int index, int c, bool chroma
             vs_splat(0)};
         vs rest[RG_BANDS], relief[RG_BANDS], detail[RG_BANDS];
 
-        prefetch_pixels(top + 2 * (ptrdiff_t)block, pixel_stride);
-        prefetch_blocks(history[1] + block, stride, 2, RG_CHANGE);
+        prefetch_pixels(top + 2 * (ptrdiff_t)block, pixel_stride, 1);
+        prefetch_blocks(history[1] + block, stride, 2, RG_BANDS);
+        vs_prefetch(weights + stride * 2 * RG_BLOCK_ROWS + block);
         UNROLLED_FOR (band, RG_BANDS) {
             rest[band] = vs_load(history[1] + band * stride + block) - predicted[band];
         }
@@ -100,7 +100,7 @@ RG_INLINE void merge_row(const RgDenoise *denoise, int index, int c, bool chroma
         if (chroma)
             flat = vs_max(flat - vs_scale(vs_load(luma_edges + block), fraction(EDGE_RELIEF)),
                           flat >> 1);
-        else
+        else if (index > 0)
             vs_store(luma_edges + block,
                      vs_max(vs_max(relief[RG_VERTICAL], relief[RG_HORIZONTAL]) - (flat >> 1),
                             vs_splat(0)));

@@ -3,7 +3,7 @@
  *   history += weight (details - history)
  *
  * While the block stands still the weights run 1, 1/2, 1/3 and on, as a Kalman filter's do, and so
- * each is also the part of the noise's variance that is left. As the change over 3x3 blocks
+ * each is also the part of the noise's variance that is left. As the change over 2x3 blocks
  * outgrows what noise would make, the weight goes back to 1. */
 #pragma once
 
@@ -12,27 +12,25 @@
 #define LEAST_WEIGHT 0.1f
 /* The change, over what noise alone would make, from which a block may be moving; and how much more
  * makes that certain. */
-#define MOTION_FROM 1.2f
-#define MOTION_SPAN 1.5f
-#define LUMA_LEAD 0.8f /* chroma's least weight, over luma's: motion shows best in luma */
+#define MOTION_FROM 1.08f
+#define MOTION_SPAN 1.4f
+#define LUMA_LEAD 0.85f /* chroma's least weight, over luma's: motion shows best in luma */
 
 enum {
-    CHANGE_TAPS = 8,   /* the sum of the weights in change_around() */
+    CHANGE_TAPS = 16,  /* the blocks that change_around() adds up, in effect */
     USUAL_CHANGE = 48, /* what noise alone comes to, once scaled */
 };
 
-RG_INLINE vs change_around(const int16_t *const rows[3], int block)
+RG_INLINE vs twice(vs value)
 {
-    const vs sides = vs_add_saturated(
-        vs_add_saturated(vs_load(rows[0] + block), vs_load(rows[2] + block)),
-        vs_add_saturated(vs_load(rows[1] + block - 1), vs_load(rows[1] + block + 1)));
-    const vs corners = vs_add_saturated(
-        vs_add_saturated(vs_load(rows[0] + block - 1), vs_load(rows[0] + block + 1)),
-        vs_add_saturated(vs_load(rows[2] + block - 1), vs_load(rows[2] + block + 1)));
-    const vs centre = vs_load(rows[1] + block);
+    return vs_add_saturated(value, value);
+}
 
-    return vs_add_saturated(vs_add_saturated(centre, centre),
-                            vs_add_saturated(sides, corners >> 1));
+/* Its weights are large, so that weak noise too can be scaled to USUAL_CHANGE by a fraction. */
+RG_INLINE vs change_around(const int16_t *at)
+{
+    return twice(
+        vs_add_saturated(twice(vs_load(at)), vs_add_saturated(vs_load(at - 1), vs_load(at + 1))));
 }
 
 /* `change` is scaled so that noise against a clean history makes USUAL_CHANGE. */
@@ -51,67 +49,123 @@ RG_INLINE vs next_weight(vs weight, vs change)
     return still + vs_scale(fraction(1) - still, motion);
 }
 
-RG_INLINE void blend_row(const RgDenoise *denoise, int index, int c, bool chroma, bool has_history,
-                         const int16_t scales[RG_SEGMENTS], int block_row)
+/* Two rows of blocks of one component. At an odd height the last row is both. */
+typedef struct {
+    BlockRow row[2];
+    int16_t *means[2];
+    const int16_t *brightness, *luma_weights;
+    int blocks;
+} RowPair;
+
+RG_INLINE RowPair row_pair(const RgLevel *level, int c, int block_row)
 {
-    const RgLevel *level = &denoise->level[index];
-    const BlockRow row = block_row_at(level, c, block_row);
-    const int16_t *const changes[3] = {block_row_of(level, c, block_row - 1, RG_CHANGE),
-                                       row_of(&row, RG_CHANGE),
-                                       block_row_of(level, c, block_row + 1, RG_CHANGE)};
-    const int16_t *brightness = picture_row(level + 1, 0, block_row),
-                  *luma_weights = block_row_of(level, 0, block_row, RG_WEIGHT);
-    const int blocks = level[1].width, black = denoise->black;
+    const int second = rg_min_int(block_row + 1, level[1].height - 1);
+    const RowPair pair = {{block_row_at(level, c, block_row), block_row_at(level, c, second)},
+                          {picture_row(level + 1, c, block_row), picture_row(level + 1, c, second)},
+                          picture_row(level + 1, 0, block_row),
+                          block_row_of(level, 0, block_row, RG_WEIGHT),
+                          level[1].width};
+    return pair;
+}
+
+/* Makes the means, and with no history makes the details that. */
+RG_INLINE void split_pair(const RowPair *pair, bool has_history)
+{
+    int16_t *changes = row_of(pair->row, RG_CHANGE);
+    const int blocks = pair->blocks;
 
     TEAM_FOR (vector, (blocks + SHORT_LANES - 1) / SHORT_LANES) {
         const int block = vector * SHORT_LANES;
-        vs detail[RG_BANDS], weight = fraction(1);
+        vs change = vs_splat(0);
 
-        prefetch_pixels(row.pixels[0] + 2 * (ptrdiff_t)block, row.pixel_stride);
-        prefetch_blocks(row.blocks + block, row.stride, 2, RG_BLOCK_ROWS);
-        split_blocks(&row, block, detail);
-        if (has_history) {
-            const vs scale = vs_look_up(scales, tone_of(vs_load(brightness + block), black));
+        UNROLLED_FOR (i, 2) {
+            const BlockRow *row = &pair->row[i];
+            vs detail[RG_BANDS];
 
-            weight = next_weight(vs_load(row_of(&row, RG_WEIGHT) + block),
-                                 vs_scale(change_around(changes, block), scale));
-            weight = vs_max(weight, fraction(LEAST_WEIGHT));
-            if (chroma)
-                weight =
-                    vs_max(weight, vs_scale(vs_load(luma_weights + block), fraction(LUMA_LEAD)));
+            row_store(pair->means[i], blocks, block, split_blocks(row, block, detail));
             UNROLLED_FOR (band, RG_BANDS) {
-                const vs history = vs_load(row_of(&row, band) + block);
-                detail[band] = history + vs_scale(detail[band] - history, weight);
+                if (has_history)
+                    change = vs_add_saturated(
+                        change, vs_abs(detail[band] - vs_load(row_of(row, band) + block)));
+                else
+                    row_store(row_of(row, band), blocks, block, detail[band]);
             }
         }
-        UNROLLED_FOR (band, RG_BANDS)
-            row_store(row_of(&row, band), blocks, block, detail[band]);
-        vs_store(row_of(&row, RG_WEIGHT) + block, weight);
+        row_store(changes, blocks, block, change);
+        if (!has_history)
+            vs_store(row_of(pair->row, RG_WEIGHT) + block, fraction(1));
+    }
+    team_sync();
+}
+
+RG_INLINE void blend_pair(const RowPair *pair, bool chroma, const int16_t scales[RG_SEGMENTS],
+                          int black)
+{
+    const int16_t *changes = row_of(pair->row, RG_CHANGE);
+    int16_t *weights = row_of(pair->row, RG_WEIGHT);
+
+    TEAM_FOR (vector, (pair->blocks + SHORT_LANES - 1) / SHORT_LANES) {
+        const int block = vector * SHORT_LANES;
+        const vs scale = vs_look_up(scales, tone_of(vs_load(pair->brightness + block), black));
+        const vs own =
+            next_weight(vs_load(weights + block), vs_scale(change_around(changes + block), scale));
+        const vs led =
+            chroma ? vs_scale(vs_load(pair->luma_weights + block), fraction(LUMA_LEAD)) : own;
+        const vs weight = vs_max(vs_max(own, led), fraction(LEAST_WEIGHT));
+        vs detail[2][RG_BANDS];
+
+        vs_store(weights + block, weight);
+        UNROLLED_FOR (i, 2) {
+            const BlockRow *row = &pair->row[i];
+
+            prefetch_pixels(row->pixels[0] + 2 * (ptrdiff_t)block, row->pixel_stride, 2);
+            prefetch_blocks(row->blocks + block, row->stride, 2, i ? RG_BANDS : RG_BLOCK_ROWS);
+            split_blocks(row, block, detail[i]);
+            UNROLLED_FOR (band, RG_BANDS) {
+                const vs history = vs_load(row_of(row, band) + block);
+                detail[i][band] = history + vs_scale(detail[i][band] - history, weight);
+            }
+        }
+        UNROLLED_FOR (i, 2 * RG_BANDS)
+            row_store(row_of(&pair->row[i / RG_BANDS], i % RG_BANDS), pair->blocks, block,
+                      detail[i / RG_BANDS][i % RG_BANDS]);
     }
 }
 
-RG_INLINE void blend_rows(const RgDenoise *denoise, int index, int first, int end)
-{
-    TEAM_SHARED int16_t scales[3][RG_SEGMENTS];
-    const int components = rg_level_components(denoise, index);
+/* For each component and tone, the fraction that takes noise's own change to USUAL_CHANGE. */
+typedef struct {
+    int16_t of[3][RG_SEGMENTS];
+} ChangeScales;
 
-    TEAM_FOR (i, components * RG_SEGMENTS) {
+/* They go by the last frame's measures. */
+RG_INLINE void change_scales_set(ChangeScales *scales, const RgDenoise *denoise, int index)
+{
+    TEAM_FOR (i, denoise->age ? rg_level_components(denoise, index) * RG_SEGMENTS : 0) {
         const int c = i / RG_SEGMENTS, tone = i % RG_SEGMENTS;
         const float bands = 2 + sqrtf(denoise->measures->noise[index][c].diagonal);
         const float usual = CHANGE_TAPS * bands * MEAN_ABSOLUTE * noise_at(denoise, index, c, tone);
 
-        scales[c][tone] = (int16_t)(INT16_MAX * rg_min(USUAL_CHANGE / usual, 1));
+        scales->of[c][tone] = (int16_t)(INT16_MAX * rg_min(USUAL_CHANGE / usual, 1));
     }
     team_sync();
-    for (int block_row = first; block_row < end; block_row++) {
-        for (int c = 0; c < components; c++) {
-            /* With these as constants, the loops have no branches. */
-            if (denoise->age == 0)
-                blend_row(denoise, index, c, false, false, scales[c], block_row);
-            else if (c == 0)
-                blend_row(denoise, index, c, false, true, scales[c], block_row);
-            else
-                blend_row(denoise, index, c, true, true, scales[c], block_row);
+}
+
+/* Splits an even row of blocks and the next. */
+RG_INLINE void split_rows(const RgDenoise *denoise, int index, const ChangeScales *scales,
+                          int block_row)
+{
+    for (int c = 0; c < rg_level_components(denoise, index); c++) {
+        const RowPair pair = row_pair(&denoise->level[index], c, block_row);
+
+        /* With constants for the flags, the loops have no branches. */
+        if (denoise->age == 0) {
+            split_pair(&pair, false);
+            continue;
         }
+        split_pair(&pair, true);
+        if (c == 0)
+            blend_pair(&pair, false, scales->of[c], denoise->black);
+        else
+            blend_pair(&pair, true, scales->of[c], denoise->black);
     }
 }

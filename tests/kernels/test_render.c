@@ -73,8 +73,8 @@ static RgRenderJob denoised(const RgKernels *kernels, Dice dice, const RgFrame *
     for (job.denoise.age = 0; job.denoise.age < 3; job.denoise.age++) {
         frame_fill_with_noise(&dice, &job.in, noise);
         for (int pass = 0; pass < RG_DENOISE_PASSES; pass++)
-            for (int task = rg_denoise_tasks(&job.denoise, pass, 3) - 1; task >= 0; task--)
-                kernels->denoise(&job, pass, task, 3);
+            for (int task = rg_denoise_tasks(&job.denoise, pass, 2) - 1; task >= 0; task--)
+                kernels->denoise(&job, pass, task, 2);
     }
     kernels->render[in->layout](&job, 0, rg_block_row_count(in));
     return job;

@@ -77,9 +77,9 @@ static void test_pinned_pool(void)
     take_counts();
     gst_buffer_unref(gst_harness_push_and_pull(harness, gst_buffer_ref(pinned)));
     g_assert_cmpint(emulator_counts.pageable_copies, ==, 0);
-    /* The thumbnail, and two planes each way in the one band. Denoising has nine of the launches.
+    /* The thumbnail, and two planes each way in the one band. Denoising takes 11 launches.
      */
-    assert_cost((Cost){11, 11, 5, 2});
+    assert_cost((Cost){13, 13, 5, 2});
 }
 
 static void test_unchanged_frame_is_not_sent(void)
