@@ -63,6 +63,7 @@ static bool is_on(const RegradeStream *stream, RegradeBackend name)
 static void restart(RegradeStream *stream)
 {
     stream->schedule = (RgSchedule){0};
+    rg_denoiser_forget(&stream->parts.denoiser);
     g_clear_pointer(&stream->held, g_free);
     stream->replays_held = false;
 }
@@ -206,8 +207,9 @@ gboolean regrade_stream_configure(RegradeStream *stream, const RegradeSettings *
 
 void regrade_stream_reset(RegradeStream *stream)
 {
-    rg_denoiser_forget(&stream->parts.denoiser);
-    if (!stream->settings.hold)
+    if (stream->settings.hold)
+        rg_denoiser_forget(&stream->parts.denoiser);
+    else
         restart(stream);
 }
 
@@ -350,6 +352,8 @@ static gboolean render(RegradeStream *stream, const RegradeFrame *frame, const R
                           : rg_predictor_render(stream->parts.predictor, &job, stream->orientation,
                                                 where, threads, error);
     }
+    if (!fine)
+        rg_denoiser_forget(denoiser);
     return fine;
 }
 

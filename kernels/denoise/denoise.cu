@@ -25,7 +25,7 @@ extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
     rg_measure(&job, (int)blockIdx.x);
 }
 
-extern "C" __global__ void __launch_bounds__(TEAM_SIZE)
+extern "C" __global__ void __launch_bounds__(TEAM_SIZE, 2)
     denoise(const __grid_constant__ RgRenderJob job, int pass)
 {
     rg_denoise_task(&job, NULL, pass, (int)blockIdx.x, RG_DENOISE_ROWS);

@@ -21,14 +21,16 @@
 #define MOST_CODED_CHROMA (0.1f * SQUARED_LEVEL)
 #define CODED_PER_LEVEL 0.4f
 
-/* Noise of up to so many times the rounding to code values is not worth any texture. */
-#define ROUNDING_ONLY 1.2f, 3.5f
-
 /* It also repeats its errors from frame to frame, where no measure tells them from the picture.
  * Across this range of the grade's gain they come to show as blotches, and are assumed to be: */
 #define BLOTCH_GAINS 4.0f, 9.0f
 #define FROZEN_LUMA 0.04f /* in squared code values, at the finest level */
 #define FROZEN_CHROMA 0.18f
+#define FROZEN_LUMA_PER_LEVEL 0.25f
+#define FROZEN_CHROMA_PER_LEVEL 0.45f
+
+/* Noise of up to so many times the rounding to code values is not worth any texture. */
+#define ROUNDING_ONLY 1.2f, 3.5f
 
 /* One of RG_SEGMENTS ranges of brightness: steps of 4 levels in the dark, and of 32 from 36 up. */
 RG_INLINE vs tone_of(vs brightness, int black)
@@ -56,7 +58,7 @@ RG_INLINE float frozen_variance(const RgDenoise *denoise, int index, int c)
                      rg_smoothstep(denoise->measures->gain, BLOTCH_GAINS);
 
     for (int level = finest_level(c); level < index; level++)
-        variance *= c ? 0.45f : 0.25f;
+        variance *= c ? FROZEN_CHROMA_PER_LEVEL : FROZEN_LUMA_PER_LEVEL;
     return overstated(denoise, variance);
 }
 
@@ -64,7 +66,7 @@ RG_INLINE float variance_at_knot(const RgDenoise *denoise, int index, int c, int
 {
     const RgDenoiseMeasures *measures = denoise->measures;
     float variance = measures->noise[finest_level(c)][c].variance[knot];
-    /* With no history, texture passes for either much more often. */
+    /* With no history, texture passes for hidden or coded noise much more often. */
     const float doubt = denoise->age ? 1 : 0.25f;
     float rounding = denoise->step * denoise->step / (4 * 12);
     float hidden = doubt * HIDDEN_NOISE,
@@ -85,8 +87,8 @@ RG_INLINE float variance_at_knot(const RgDenoise *denoise, int index, int c, int
 /* The deviation for a tone. Each knot lies on every second one. */
 RG_INLINE float noise_at(const RgDenoise *denoise, int index, int c, int tone)
 {
-    return sqrtf((variance_at_knot(denoise, index, c, tone / 2) +
-                  variance_at_knot(denoise, index, c, (tone + 1) / 2)) /
-                     2 +
-                 RG_TINY);
+    const float below = variance_at_knot(denoise, index, c, tone / 2),
+                above = variance_at_knot(denoise, index, c, (tone + 1) / 2);
+
+    return sqrtf((below + above) / 2 + RG_TINY);
 }

@@ -10,7 +10,7 @@
  * prediction. */
 #define LUMA_THRESHOLD 3.1f
 #define CHROMA_THRESHOLD 3.6f
-#define LUMA_RELIEF 0.95f
+#define LUMA_RELIEF 0.9f
 #define CHROMA_RELIEF 1.15f
 /* For chroma, by luma's relief, as colour mostly changes where brightness does. */
 #define EDGE_RELIEF 0.1f

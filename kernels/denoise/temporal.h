@@ -9,7 +9,7 @@
 
 #include "noise.h"
 
-#define LEAST_WEIGHT 0.1f
+#define LEAST_WEIGHT 0.07f
 /* The change, over what noise alone would make, from which a block may be moving; and how much more
  * makes that certain. */
 #define MOTION_FROM 1.08f

@@ -220,7 +220,8 @@ RG_INLINE void render_blocks(const RgLayout *layout, const RgRenderJob *job,
 {
     Samples samples = samples_get(layout, blocks);
 
-    if (job->denoise.measures)
+    /* The hint keeps this from slowing the plain render. */
+    if (__builtin_expect(job->denoise.measures != NULL, 0))
         denoise_samples(layout, &tables->clean, block,
                         job->view == RG_VIEW_SPLIT ? right_half(job, block) : vf_splat(1),
                         &samples);

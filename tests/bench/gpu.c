@@ -11,6 +11,8 @@
 
 enum { WARM_UP = 60, FRAMES = 1200, SOURCES = 2, STREAMS = 64, KERNEL_RUNS = 500 };
 
+#define NO_DENOISING "denoise=0" /* which only lpfenhance has */
+
 static const char *const elements[] = {"lpfenhance", "cairunfilter look-hint=nashville"};
 static GstCudaContext *context;
 static const char *only = ""; /* a part of the names of the rows to print */
@@ -134,6 +136,8 @@ static double feed_run(Feed *feed, int frames)
  * makes it render every frame all the same, for a little more work. */
 static char *describe(int element, const char *settings)
 {
+    if (g_str_equal(settings, NO_DENOISING) && element)
+        settings = "";
     return g_strdup_printf("%s %s%s", elements[element], settings, element ? " view=heatmap" : "");
 }
 
@@ -174,6 +178,7 @@ static double kernel_ms(int element, int width, int height)
                                    .cuda_stream = feed.stream};
     }
     settings.look = "nashville";
+    settings.denoise = 0;
     g_assert_true(regrade_stream_configure(stream, &settings, NULL));
     g_assert_true(regrade_stream_analyse(stream, &frames[0], 0, &report, NULL) &&
                   report.changes_frame);
@@ -270,6 +275,7 @@ int main(int argc, char **argv)
     print_row("Copy on the device", NULL, FALSE);
     print_row("Render kernel alone", NULL, TRUE);
     print_row("CUDA memory, default settings", "", TRUE);
+    print_row("CUDA memory, no denoising", NO_DENOISING, TRUE);
     print_row("CUDA memory, `interval=1`", "interval=1", TRUE);
     print_row("System memory, from our pinned pool", "backend=cuda", FALSE);
     for (int element = 0; element < 2 && strstr("streams", only); element++)

@@ -130,8 +130,9 @@ static void test_gaps_and_uneven_time(const void *element)
 {
     static const int indices[] = {0, 1, 1, 5, 6, 3000000, 2, 3};
     const GstVideoInfo info = SMALL;
-    g_autoptr(GstHarness) harness = harness_new(element, &info);
-    g_autoptr(GstBuffer) in = dim_buffer(&info, 1), expected = process_once(element, &info, in);
+    g_autofree char *description = without_denoising(element);
+    g_autoptr(GstHarness) harness = harness_new(description, &info);
+    g_autoptr(GstBuffer) in = dim_buffer(&info, 1), expected = process_once(description, &info, in);
 
     for (gsize i = 0; i < G_N_ELEMENTS(indices); i++) {
         GstBuffer *gap = gst_buffer_new();
@@ -261,7 +262,7 @@ static void test_model_changes_while_playing(void)
     g_autoptr(RegradeModel) blank = blank_model("lpf-video");
     g_autofree char *good = model_file("blank", blank),
                     *bad = temporary_file("bad", "not a model at all", -1);
-    g_autoptr(GstHarness) harness = harness_new("lpfenhance name=filter", &info);
+    g_autoptr(GstHarness) harness = harness_new("lpfenhance name=filter denoise=0", &info);
     g_autoptr(GstBuffer) in = dim_buffer(&info, 1), first = process(harness, in, 0);
 
     g_object_set(harness_filter(harness), "model", bad, NULL);

@@ -20,7 +20,7 @@ test_a_saved_grade_gives_the_same_picture_and_can_be_edited() {
   exiftool -q -Orientation#=6 turned.png
   for name in upright turned; do
     regrade inspect --save-grade $name.json $name.png
-    regrade enhance $name.png $name-live.png
+    regrade enhance --denoise 0 $name.png $name-live.png
     regrade enhance --grade-file $name.json $name.png $name-saved.png
     holds "$(psnr $name-live.png $name-saved.png) > 55 && $(psnr $name-live.png $name.png) < 35"
   done

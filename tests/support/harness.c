@@ -38,6 +38,11 @@ void add_for_both(const char *path, GTestDataFunc test)
     g_test_add_data_func(unfilter, "cairunfilter name=filter look=sutro", test);
 }
 
+char *without_denoising(const char *element)
+{
+    return g_strconcat(element, g_str_has_prefix(element, "lpfenhance") ? " denoise=0" : "", NULL);
+}
+
 GstVideoInfo video_info(const char *format, int width, int height, const char *extra)
 {
     g_autofree char *text =

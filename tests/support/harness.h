@@ -19,6 +19,9 @@ int harness_run(void);
  * picture. */
 void add_for_both(const char *path, GTestDataFunc test);
 
+/* Such a description, for tests of the grade alone. Free it. */
+char *without_denoising(const char *element);
+
 /* `extra` is more fields for the caps, or NULL. */
 GstVideoInfo video_info(const char *format, int width, int height, const char *extra);
 

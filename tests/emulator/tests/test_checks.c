@@ -79,8 +79,11 @@ static void run_engine(size_t missing)
     g_autoptr(RegradeStream) stream = stream_like("lpfenhance", REGRADE_BACKEND_CUDA);
     CUstream first = NULL, second = NULL;
     CUdeviceptr memory = 0;
+    RegradeSettings settings = REGRADE_SETTINGS_DEFAULT;
     RegradeReport report;
 
+    settings.denoise = 0; /* whose kernels would meet a fault before the render does */
+    g_assert_true(regrade_stream_configure(stream, &settings, NULL));
     ASSERT_CUDA(cuStreamCreate(&first, CU_STREAM_NON_BLOCKING));
     ASSERT_CUDA(cuStreamCreate(&second, CU_STREAM_NON_BLOCKING));
     ASSERT_CUDA(cuMemAlloc(&memory, info.size - missing));

@@ -11,7 +11,7 @@ static const char *cause_of(EmulatorFault fault)
 /* Two frames in system memory, on a stream that has come to the GPU by backend=auto. Returns
  * whether the fault struck. */
 static bool carries_on(EmulatorFault fault, int call, const GstVideoInfo *info, GstBuffer *in,
-                       GstBuffer *expected)
+                       GstBuffer *const expected[2])
 {
     g_autoptr(RegradeStream) stream = stream_like("lpfenhance", REGRADE_BACKEND_AUTO);
     g_autoptr(GstBuffer) source = gst_buffer_copy_deep(in);
@@ -27,7 +27,9 @@ static bool carries_on(EmulatorFault fault, int call, const GstVideoInfo *info, 
         g_assert_true(regrade_stream_analyse(stream, &from, i * GST_SECOND / 30, &report, NULL));
         g_assert_true(regrade_stream_render(stream, &from, &to, NULL));
         gst_buffer_fill(source, 0, graded, info->size);
-        g_assert_cmpint(buffer_distance(source, expected, info), <=, 1);
+        /* The denoiser's history may have gone with the GPU. */
+        g_assert_true(buffer_distance(source, expected[i], info) <= 1 ||
+                      buffer_distance(source, expected[0], info) <= 1);
     }
     const bool struck = emulator_injected_at() != NULL;
     g_autoptr(GError) warning = regrade_stream_take_warning(stream);
@@ -43,8 +45,10 @@ static bool carries_on(EmulatorFault fault, int call, const GstVideoInfo *info, 
 static void test_auto_carries_on(const void *fault)
 {
     const GstVideoInfo info = video_info("NV12", 64, 36, NULL);
-    g_autoptr(GstBuffer) in = dim_buffer(&info, 1),
-                         expected = process_once("lpfenhance backend=cpu", &info, in);
+    g_autoptr(GstHarness) cpu = harness_new("lpfenhance backend=cpu", &info);
+    g_autoptr(GstBuffer) in = dim_buffer(&info, 1), first = process(cpu, in, 0),
+                         second = process(cpu, in, 1);
+    GstBuffer *const expected[2] = {first, second};
     int call = 0;
 
     for (; carries_on(GPOINTER_TO_INT(fault), call, &info, in, expected); call++)
