@@ -23,7 +23,8 @@ static void *reserve(RgRenderer *base, gsize size, GError **error)
     RgCudaRenderer *self = (RgCudaRenderer *)base;
     RG_IN_CONTEXT(&self->queue.context);
 
-    rg_queue_drain(&self->queue);
+    if (!CU(cuEventSynchronize, self->queue.done))
+        return NULL;
     cuMemFree(rg_address(g_steal_pointer(&self->reserved)));
     return rg_device_alloc(&self->reserved, size, error) ? self->reserved : NULL;
 }

@@ -138,8 +138,8 @@ static void test_unknown_look(void)
 static void test_saved_grade_gives_the_same_frame(const void *element)
 {
     const GstVideoInfo info = video_info("RGBA", 96, 64, NULL);
-    g_autofree char *description = g_strconcat(
-        element, " post-messages=true", g_str_has_prefix(element, "lpf") ? " denoise=0" : "", NULL);
+    g_autofree char *plain = without_denoising(element),
+                    *description = g_strconcat(plain, " post-messages=true", NULL);
     g_autoptr(GstHarness) harness = harness_new(description, &info);
     g_autoptr(GstBuffer) in = dim_buffer(&info, 1), expected = process(harness, in, 0);
     g_autoptr(GstBus) bus = gst_element_get_bus(harness->element);
