@@ -10,11 +10,15 @@ void rg_denoiser_forget(RgDenoiser *denoiser)
     denoiser->used = false;
 }
 
-void rg_denoiser_advance(RgDenoiser *denoiser, bool unrelated)
+void rg_denoiser_advance(RgDenoiser *denoiser, const RgStatus *status, bool alone)
 {
     const int older = denoiser->age + 1 - (denoiser->age < LONG_AGE ? 0 : RG_MEASURE_PERIOD);
 
-    denoiser->age = denoiser->used && !unrelated ? older : 0;
+    if (!denoiser->used || alone || status->cut > CLEAR_CUT)
+        denoiser->age = 0;
+    else if (!status->repeats)
+        denoiser->age = older;
+    denoiser->status = *status;
     denoiser->used = false;
 }
 
@@ -45,6 +49,8 @@ RgDenoise rg_denoiser_take(RgDenoiser *denoiser, int field, float amount)
     RgDenoise denoise = denoiser->field[field];
 
     denoise.age = denoiser->age;
+    denoise.repeats = denoiser->status.repeats && denoiser->age > 0;
+    denoise.fade = denoiser->status.fade;
     denoise.amount = amount;
     denoiser->used = true;
     return denoise;

@@ -8,15 +8,16 @@ typedef struct {
     RgFrame shape; /* that they are for; its own planes are never read */
     int fields;    /* 1 or 2, each with planes of its own */
     RgDenoise field[2];
-    int age;   /* of the history, for the present frame */
-    bool used; /* on the present frame */
+    int age;         /* of the history, for the present frame */
+    bool used;       /* on the present frame */
+    RgStatus status; /* of that */
 } RgDenoiser;
 
 void rg_denoiser_forget(RgDenoiser *denoiser);
 
-/* Moves on to the next frame. The history goes if that is `unrelated` to the last, or if the last
- * was not denoised. */
-void rg_denoiser_advance(RgDenoiser *denoiser, bool unrelated);
+/* Moves on to the next frame. The history goes at a cut, if the frame is to stand `alone`, or if
+ * the last was not denoised. */
+void rg_denoiser_advance(RgDenoiser *denoiser, const RgStatus *status, bool alone);
 
 /* Makes the planes fit this frame. If they did not, the history goes. */
 gboolean rg_denoiser_prepare(RgDenoiser *denoiser, RgRenderer *renderer, const RgFrame *frame,

@@ -287,8 +287,7 @@ gboolean regrade_stream_analyse(RegradeStream *stream, const RegradeFrame *frame
         return FALSE;
 
     const RgStatus *status = &stream->status;
-    rg_denoiser_advance(&stream->parts.denoiser,
-                        status->cut > CLEAR_CUT || stream->settings.smoothing == 0);
+    rg_denoiser_advance(&stream->parts.denoiser, status, stream->settings.smoothing == 0);
     *report = (RegradeReport){
         .changes_frame = stream->settings.strength > 0 &&
                          (status->stages || stream->settings.view == REGRADE_VIEW_HEATMAP),
@@ -321,20 +320,20 @@ static float denoise_amount(const RegradeStream *stream)
         stream->settings.strength == 0 ||
         (model && model->architecture->task != REGRADE_TASK_ENHANCE))
         return 0;
-    return (float)stream->settings.denoise - (by_default ? 0 : 1);
+    return (float)(stream->settings.denoise - (by_default ? 0 : 1));
 }
 
 static gboolean render(RegradeStream *stream, const RegradeFrame *frame, const RgFrame *in,
                        const RgFrame *out, GError **error)
 {
-    /* Only in 4:2:0 do rows share anything, so only there need fields be kept apart. */
-    const bool by_field =
-        frame->interlaced && rg_layouts[in->layout].chroma_rows == 1 && in->height > 1;
+    const float amount = denoise_amount(stream);
+    /* Rows affect each other only in 4:2:0, and through the denoiser. */
+    const bool by_field = frame->interlaced && in->height > 1 &&
+                          (rg_layouts[in->layout].chroma_rows == 1 || amount > 0);
     const int threads = thread_count(stream, in);
     const RgWhere where = rg_frame_where(frame);
     RgRenderer *renderer = stream->parts.renderer;
     RgDenoiser *denoiser = &stream->parts.denoiser;
-    const float amount = denoise_amount(stream);
     gboolean fine = amount <= 0 || rg_denoiser_prepare(denoiser, renderer, in, by_field, error);
 
     for (int field = 0; fine && field <= by_field; field++) {

@@ -14,6 +14,8 @@ typedef struct {
     bool hurry;    /* and another should follow soon */
     unsigned stages;
     float cut;
+    bool repeats; /* the last frame */
+    float fade;   /* how much brighter it is than that all over, as a share; 0 but in a fade */
     int look_class;
     float confidence;
 } RgStatus;

@@ -59,6 +59,9 @@ RG_INLINE void analysis_observe(RgAnalysis *analysis, const RgFrameParams *param
         analysis->light = light;
         analysis->status.predicts = predicts;
         analysis->status.cut = cut;
+        analysis->status.repeats = events.repeats;
+        analysis->status.fade =
+            fabsf(events.trend) * (events.brightness / (events.previous_brightness + RG_TINY) - 1);
     }
     /* A named look is predicted only once, but its vignette must follow the bars. */
     if (params->forced_class >= 0)

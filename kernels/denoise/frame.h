@@ -121,14 +121,18 @@ RG_INLINE void denoise_samples(const RgLayout *layout, const CleanRows *rows, in
 {
     const Opponents noisy = opponents_of(layout, samples);
     const Samples *in = &noisy.pixels;
-    /* Black bars stay black, however dark the picture beside them is. */
-    const vf lit = vf_max(vf_max(in->of[0][0], in->of[1][0]), vf_max(in->of[2][0], in->of[3][0])) -
-                   rows->black;
-    const vf share = vf_min(samples_load(rows->shares + block) * weight * (1.0f / INT16_MAX),
-                            vf_max(lit, vf_splat(0)));
+    const vf full = samples_load(rows->shares + block) * weight * (1.0f / INT16_MAX);
     const float scale = 1 / rg_sample_step(layout);
-    vf shift[2];
+    vf shift[2], row_share[2], column_share[2];
 
+    /* Black bars stay black, however dark the picture beside them is. They may end within a block.
+     */
+    UNROLLED_FOR (i, 2) {
+        row_share[i] =
+            vf_min(vf_max(in->of[i ? 2 : 0][0], in->of[i ? 3 : 1][0]) - rows->black, full);
+        column_share[i] = vf_max(in->of[i][0], in->of[2 + i][0]) - rows->black;
+    }
+    const vf block_share = vf_max(vf_max(row_share[0], row_share[1]), vf_splat(0));
     UNROLLED_FOR (i, rg_components(layout) - 1)
         shift[i] = samples_load(rows->chroma[i] + block) * scale - noisy.mean[1 + i];
     UNROLLED_FOR (pixel, 4) {
@@ -144,7 +148,9 @@ RG_INLINE void denoise_samples(const RgLayout *layout, const CleanRows *rows, in
         }
         const vf rgb[3] = {change[0] + change[1] - change[2], change[0] + change[2],
                            change[0] - change[1] - change[2]};
+        const vf share = vf_max(vf_min(row_share[pixel / 2], column_share[pixel % 2]), vf_splat(0));
         UNROLLED_FOR (c, rg_components(layout))
-            samples->of[pixel][c] += share * (layout->model == RG_RGB ? rgb[c] : change[c]);
+            samples->of[pixel][c] +=
+                layout->model == RG_RGB ? share * rgb[c] : (c ? block_share : share) * change[c];
     }
 }

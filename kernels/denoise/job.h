@@ -19,8 +19,9 @@
 enum {
     RG_DENOISE_LEVELS = 5,
     RG_SHARE_ROWS = 4, /* of blocks, that lose the same share of their noise */
-    RG_MEASURE_PERIOD = 2 * RG_DENOISE_LEVELS, /* frames between two measures of a level */
-    RG_SAMPLE_BITS = 14,                       /* at any depth; the sum of two fits an int16_t */
+    /* Frames between two measures of a level. Odd, in case a repeat goes unnoticed. */
+    RG_MEASURE_PERIOD = 2 * RG_DENOISE_LEVELS + 1,
+    RG_SAMPLE_BITS = 14, /* at any depth; the sum of two fits an int16_t */
     RG_SAMPLE_MOST = (1 << RG_SAMPLE_BITS) - 1,
 };
 
@@ -66,6 +67,8 @@ typedef struct {
     int black, white; /* their luma, in samples */
     float step;       /* one code value, likewise */
     int age;          /* frames in the history */
+    bool repeats;     /* the last frame, and so adds nothing to the history */
+    float fade;       /* the share by which the picture has brightened all over since then */
     float amount;     /* 1 is what the noise and the gain call for */
 } RgDenoise;
 

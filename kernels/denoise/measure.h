@@ -29,6 +29,7 @@ enum {
 #define FEW_PATCHES 8.0f      /* with so many, a brightness has half a say against all of them */
 #define IN_TIME_BIAS 1.18f    /* the lesser of two measures of the same noise lies below it */
 #define HISTORY_ERROR 0.35f   /* over the noise, for each unit of the last weight */
+#define FAST_FADE 0.03f       /* of the brightness, in one frame */
 #define MEASURE_PACE 0.25f
 
 #define GAIN_SPAN 0.1f /* of the tones, over which the grade's slope is taken */
@@ -136,9 +137,15 @@ RG_INLINE float diagonal_ratio(const Histograms *histograms, float total)
     return rg_clamp(2 * shares / (patches - shares), 0.35f, 1.2f);
 }
 
-RG_INLINE void follow_measure(float *value, float found, int age)
+/* Whether the noise is still unknown, or may be changing fast. */
+RG_INLINE bool is_unsettled(const RgDenoise *denoise)
 {
-    *value = age < YOUNG_AGE ? found : rg_lerp(*value, found, MEASURE_PACE);
+    return denoise->age < YOUNG_AGE || fabsf(denoise->fade) > FAST_FADE;
+}
+
+RG_INLINE void follow_measure(float *value, float found, const RgDenoise *denoise)
+{
+    *value = is_unsettled(denoise) ? found : rg_lerp(*value, found, MEASURE_PACE);
 }
 
 RG_INLINE void measure_noise(const RgDenoise *denoise, int index, int c)
@@ -169,14 +176,13 @@ RG_INLINE void measure_noise(const RgDenoise *denoise, int index, int c)
         const float own = rg_min(noise_in(histograms.by_knot[knot], count), most);
         const float found = rg_lerp(pooled, own, count / (count + FEW_PATCHES));
 
-        follow_measure(&noise->variance[knot], QUIET_TO_MEAN * found / (2 + diagonal),
-                       denoise->age);
+        follow_measure(&noise->variance[knot], QUIET_TO_MEAN * found / (2 + diagonal), denoise);
     }
     if (team_leads()) {
-        follow_measure(&noise->diagonal, diagonal, denoise->age);
+        follow_measure(&noise->diagonal, diagonal, denoise);
         follow_measure(&noise->usual,
                        variance_of_rank(histograms.pooled, USUAL * total) / (2 + diagonal),
-                       denoise->age);
+                       denoise);
     }
 }
 
@@ -250,7 +256,7 @@ RG_INLINE void rg_measure(const RgRenderJob *job, int task)
 
     if (index == RG_DENOISE_LEVELS)
         measure_gain(job);
-    else if (c < rg_level_components(denoise, index) &&
-             (denoise->age < YOUNG_AGE || denoise->age % RG_MEASURE_PERIOD == 2 * index))
+    else if (c < rg_level_components(denoise, index) && !denoise->repeats &&
+             (is_unsettled(denoise) || denoise->age % RG_MEASURE_PERIOD == 2 * index))
         measure_noise(denoise, index, c);
 }

@@ -6,7 +6,7 @@
 #include "pyramid.h"
 
 #define SQUARED_LEVEL 4096.0f           /* an 8-bit level, squared */
-#define MOST_NOISE (64 * SQUARED_LEVEL) /* more is taken for the picture */
+#define MOST_NOISE (64 * SQUARED_LEVEL) /* more would saturate change_around() */
 #define MEAN_ABSOLUTE 0.8f              /* of normal noise, over its deviation */
 
 /* Texture grows from one level to the next, and noise falls. So a level is taken to have at most
@@ -48,7 +48,7 @@ RG_INLINE int finest_level(int c)
 /* An amount above 1 treats the picture as noisier than it is. */
 RG_INLINE float overstated(const RgDenoise *denoise, float variance)
 {
-    return rg_min(variance, MOST_NOISE) * rg_max(denoise->amount, 1);
+    return rg_min(variance * rg_max(denoise->amount, 1), MOST_NOISE);
 }
 
 /* The noise that the history cannot average away. */

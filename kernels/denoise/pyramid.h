@@ -3,7 +3,7 @@
 
 #include "job.h"
 
-/* A number from 0 to 1, for vs_scale(). */
+/* A number from -1 to 1, for vs_scale(). */
 RG_INLINE vs fraction(float value)
 {
     return vs_splat(rg_min_int((int)(value * (1 << 15)), INT16_MAX));

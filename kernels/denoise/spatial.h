@@ -158,12 +158,12 @@ RG_INLINE void merge_rows(const RgDenoise *denoise, int index, int first, int en
     TEAM_SHARED Thresholds thresholds[3];
     const int components = rg_level_components(denoise, index);
 
-    TEAM_FOR (i, components * RG_SEGMENTS) {
-        const int c = i / RG_SEGMENTS, tone = i % RG_SEGMENTS;
+    for (int c = 0; c < components; c++) {
         const float deviations = c ? CHROMA_THRESHOLD : LUMA_THRESHOLD;
 
-        thresholds[c].by_tone[tone] = (int16_t)(deviations * noise_at(denoise, index, c, tone));
-        if (tone == 0) {
+        TEAM_FOR (tone, RG_SEGMENTS)
+            thresholds[c].by_tone[tone] = (int16_t)(deviations * noise_at(denoise, index, c, tone));
+        if (team_leads()) {
             thresholds[c].frozen =
                 (int16_t)(deviations * sqrtf(frozen_variance(denoise, index, c)));
             thresholds[c].diagonal =
@@ -173,9 +173,12 @@ RG_INLINE void merge_rows(const RgDenoise *denoise, int index, int first, int en
     }
     team_sync();
     for (int block_row = first; block_row < end; block_row++) {
-        merge_row(denoise, index, 0, false, &thresholds[0], block_row);
-        for (int c = 1; c < components; c++)
-            merge_row(denoise, index, c, true, &thresholds[c], block_row);
+        for (int c = 0; c < components; c++) {
+            if (c == 0) /* a constant flag keeps branches out of the loop */
+                merge_row(denoise, index, c, false, &thresholds[c], block_row);
+            else
+                merge_row(denoise, index, c, true, &thresholds[c], block_row);
+        }
         if (index == 0 && block_row % RG_SHARE_ROWS == 0)
             share_row(denoise, block_row);
     }

@@ -17,30 +17,28 @@
 #define LUMA_LEAD 0.85f /* chroma's least weight, over luma's: motion shows best in luma */
 
 enum {
-    CHANGE_TAPS = 16,  /* the blocks that change_around() adds up, in effect */
-    USUAL_CHANGE = 48, /* what noise alone comes to, once scaled */
+    CHANGE_TAPS = 8,   /* the blocks that change_around() adds up, in effect */
+    USUAL_CHANGE = 24, /* what noise alone comes to, once scaled; even weak noise is larger */
 };
 
-RG_INLINE vs twice(vs value)
-{
-    return vs_add_saturated(value, value);
-}
-
-/* Its weights are large, so that weak noise too can be scaled to USUAL_CHANGE by a fraction. */
 RG_INLINE vs change_around(const int16_t *at)
 {
-    return twice(
-        vs_add_saturated(twice(vs_load(at)), vs_add_saturated(vs_load(at - 1), vs_load(at + 1))));
+    const vs centre = vs_load(at);
+
+    return vs_add_saturated(vs_add_saturated(centre, centre),
+                            vs_add_saturated(vs_load(at - 1), vs_load(at + 1)));
 }
 
-/* `change` is scaled so that noise against a clean history makes USUAL_CHANGE. */
-RG_INLINE vs next_weight(vs weight, vs change)
+/* `change` is scaled so that noise against a clean history makes USUAL_CHANGE. `news` is 1, or 0
+ * for a repeated frame, of which only what has moved counts. */
+RG_INLINE vs next_weight(vs weight, vs change, vs news)
 {
     /* w / (1 + w), within a hundredth. */
-    const vs still = weight - vs_scale(vs_scale(weight, weight),
-                                       fraction(0.85f) - vs_scale(weight, fraction(0.35f)));
+    const vs next = weight - vs_scale(vs_scale(weight, weight),
+                                      fraction(0.85f) - vs_scale(weight, fraction(0.35f)));
+    const vs still = vs_min(vs_max(next, fraction(LEAST_WEIGHT)), news);
     /* The history's own noise adds to the change: by sqrt(1 + w). */
-    const vs usual = vs_splat((int)(MOTION_FROM * USUAL_CHANGE)) +
+    const vs usual = vs_splat((int)(MOTION_FROM * USUAL_CHANGE + 0.5f)) +
                      vs_scale(weight, vs_splat((int)(0.3f * MOTION_FROM * USUAL_CHANGE)));
     const int span = (int)(MOTION_SPAN * USUAL_CHANGE);
     const vs motion =
@@ -99,22 +97,23 @@ RG_INLINE void split_pair(const RowPair *pair, bool has_history)
 }
 
 RG_INLINE void blend_pair(const RowPair *pair, bool chroma, const int16_t scales[RG_SEGMENTS],
-                          int black)
+                          const RgDenoise *denoise)
 {
+    const vs news = fraction(denoise->repeats ? 0 : 1), lead = vs_min(fraction(LUMA_LEAD), news);
+    const int black = denoise->black;
     const int16_t *changes = row_of(pair->row, RG_CHANGE);
     int16_t *weights = row_of(pair->row, RG_WEIGHT);
 
     TEAM_FOR (vector, (pair->blocks + SHORT_LANES - 1) / SHORT_LANES) {
         const int block = vector * SHORT_LANES;
         const vs scale = vs_look_up(scales, tone_of(vs_load(pair->brightness + block), black));
-        const vs own =
-            next_weight(vs_load(weights + block), vs_scale(change_around(changes + block), scale));
-        const vs led =
-            chroma ? vs_scale(vs_load(pair->luma_weights + block), fraction(LUMA_LEAD)) : own;
-        const vs weight = vs_max(vs_max(own, led), fraction(LEAST_WEIGHT));
+        const vs last = vs_load(weights + block);
+        const vs own = next_weight(last, vs_scale(change_around(changes + block), scale), news);
+        const vs weight =
+            chroma ? vs_max(own, vs_scale(vs_load(pair->luma_weights + block), lead)) : own;
         vs detail[2][RG_BANDS];
 
-        vs_store(weights + block, weight);
+        vs_store(weights + block, vs_max(weight, last - news));
         UNROLLED_FOR (i, 2) {
             const BlockRow *row = &pair->row[i];
 
@@ -129,6 +128,22 @@ RG_INLINE void blend_pair(const RowPair *pair, bool chroma, const int16_t scales
         UNROLLED_FOR (i, 2 * RG_BANDS)
             row_store(row_of(&pair->row[i / RG_BANDS], i % RG_BANDS), pair->blocks, block,
                       detail[i / RG_BANDS][i % RG_BANDS]);
+    }
+}
+
+/* In a fade the history's details fade along, or they would linger on a picture that has gone. */
+RG_INLINE void fade_pair(const RowPair *pair, float fade)
+{
+    const int rows = pair->row[0].blocks == pair->row[1].blocks ? 1 : 2;
+    const vs share = fraction(rg_clamp(fade, -0.99f, 1)), most = vs_splat(RG_SAMPLE_MOST / 2);
+
+    for (int i = 0; i < rows * RG_BANDS; i++) {
+        int16_t *band = row_of(&pair->row[i / RG_BANDS], i % RG_BANDS);
+
+        TEAM_FOR (vector, (pair->blocks + SHORT_LANES - 1) / SHORT_LANES) {
+            int16_t *at = band + vector * (ptrdiff_t)SHORT_LANES;
+            vs_store(at, vs_min(vs_max(vs_load(at) + vs_scale(vs_load(at), share), -most), most));
+        }
     }
 }
 
@@ -162,10 +177,12 @@ RG_INLINE void split_rows(const RgDenoise *denoise, int index, const ChangeScale
             split_pair(&pair, false);
             continue;
         }
+        if (denoise->fade != 0)
+            fade_pair(&pair, denoise->fade);
         split_pair(&pair, true);
         if (c == 0)
-            blend_pair(&pair, false, scales->of[c], denoise->black);
+            blend_pair(&pair, false, scales->of[c], denoise);
         else
-            blend_pair(&pair, true, scales->of[c], denoise->black);
+            blend_pair(&pair, true, scales->of[c], denoise);
     }
 }

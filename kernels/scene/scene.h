@@ -11,6 +11,8 @@
  *   trend    the share of patches above their recent brightness, less the share below it: a fade
  *   novelty  the share of patches that differ from the picture that the grade was made for
  *   detail   the mean difference between far-apart patches
+ *   repeats  the frame is the last one again, or differs from it far less than that did from its
+ * own
  *
  * Flashes take two states. In a steady scene a sudden change may start a flash, and the patches
  * from before it are kept. For the next FLASH_SECONDS, a change back to those ends the flash. */
@@ -53,6 +55,8 @@ enum {
 #define FLASH_END_SHARE 0.2f      /* that changed, ... */
 #define FLASH_END_UNLIKENESS 0.4f /* ... with under this part of as many still unlike before */
 
+#define REPEAT_DIFFERENCE 0.1f /* over the last one; a codec does not repeat a frame exactly */
+
 /* A cut hardly counts as motion, or a second cut soon after would be missed. */
 #define CUT_MOTION_WEIGHT 0.05f
 
@@ -70,6 +74,8 @@ typedef struct {
     float brightness, previous_brightness;
     float since_flash_start; /* seconds */
     bool flash_may_start, flash_ends;
+    float difference; /* of the patches from the last frame's, summed; 0 at a cut */
+    bool repeats;
 } RgEvents;
 
 typedef struct {
@@ -99,16 +105,20 @@ RG_INLINE void scene_pool(RgPatches *patches, const RgThumbnail *thumbnail)
     team_sync();
 }
 
-RG_INLINE void scene_measure(const RgPatches *patches, RgEvents *events)
+RG_INLINE void scene_measure(const RgScene *scene, RgEvents *events)
 {
-    float sums[2] = {0, 0};
+    const RgPatches *patches = &scene->now;
+    float sums[3] = {0, 0, 0};
 
     TEAM_FOR (i, RG_PATCHES) {
         sums[0] += rg_luma(patches->rgb[i]);
-        UNROLLED_FOR (c, 3)
+        UNROLLED_FOR (c, 3) {
             sums[1] += fabsf(patches->rgb[i][c] - patches->rgb[(i + FAR_PATCH) % RG_PATCHES][c]);
+            sums[2] += fabsf(patches->rgb[i][c] - scene->previous.rgb[i][c]);
+        }
     }
-    team_sum(sums, 2);
+    team_sum(sums, 3);
+    events->difference = sums[2];
     events->brightness = sums[0] / RG_PATCHES;
     events->detail = rg_smoothstep(sums[1] / (3 * RG_PATCHES) * 255, FLAT_LEVELS);
 }
@@ -214,7 +224,7 @@ RG_INLINE RgEvents scene_update(RgScene *scene, const RgThumbnail *thumbnail, fl
 
     team_copy(&scene->previous, &scene->now, sizeof scene->now);
     scene_pool(&scene->now, thumbnail);
-    scene_measure(&scene->now, &events);
+    scene_measure(scene, &events);
     scene_compare(scene, elapsed, events.brightness / (last.brightness + RG_TINY), share);
     if (!first) {
         events.cut = scene_cut(&last, events.brightness, share);
@@ -225,6 +235,8 @@ RG_INLINE RgEvents scene_update(RgScene *scene, const RgThumbnail *thumbnail, fl
 
     events.trend =
         copysignf(rg_smoothstep(fabsf(share[RISING]), FADE_SHARE), share[RISING]) * (1 - fresh);
+    events.repeats = events.difference <= REPEAT_DIFFERENCE * last.difference;
+    events.difference *= 1 - fresh;
     events.novelty = rg_max(rg_smoothstep(share[NOVEL], NOVEL_SHARE), events.cut);
     if (!first)
         events.motion =

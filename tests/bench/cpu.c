@@ -13,7 +13,7 @@
 enum {
     ROUNDS = 5,
     CADENCE = 6,        /* frames per prediction */
-    DENOISE_ROUND = 30, /* frames: a multiple of that, and of the period of measuring noise */
+    DENOISE_ROUND = 30, /* frames: a multiple of that */
 };
 
 #define ENHANCE "lpfenhance backend=cpu denoise=0"

@@ -47,10 +47,11 @@ static Picture *brightened(const Picture *scene, const GstVideoInfo *info)
 /* The RMS difference in a box, in levels. */
 static double error_in(const Picture *a, const Picture *b, Box box)
 {
-    double squares = 0, count = 0;
+    double squares = 0;
+    int count = 0;
 
-    for (int y = (int)(box.top * a->height); y < box.bottom * a->height; y++)
-        for (int x = (int)(box.left * a->width); x < box.right * a->width; x++)
+    for (int y = (int)(box.top * a->height); y < (int)(box.bottom * a->height); y++)
+        for (int x = (int)(box.left * a->width); x < (int)(box.right * a->width); x++)
             for (int c = 0; c < 3; c++, count++)
                 squares += pow(a->rgba[y * a->width + x][c] - b->rgba[y * a->width + x][c], 2);
     return sqrt(squares / count);
@@ -100,13 +101,75 @@ static void test_still_texture_comes_out(void)
 
 static void test_fields_have_their_own_history(void)
 {
-    const GstVideoInfo info = video_info("I420", WIDTH, 132, "interlace-mode=interleaved");
     g_autoptr(Picture) scene = scene_new(WIDTH, 132, 1, 0.25),
                        other = scene_new(WIDTH, 132, 2, 0.25);
 
     for (ptrdiff_t y = 1; y < scene->height; y += 2)
         memcpy(scene->rgba[y * WIDTH], other->rgba[y * WIDTH], WIDTH * sizeof *scene->rgba);
-    g_assert_cmpfloat(noise_left("", &info, scene, WARM_UP, WHOLE), <, 0.65);
+    for (int i = 0; i < 2; i++) {
+        const GstVideoInfo info =
+            video_info(i ? "YUY2" : "I420", WIDTH, 132, "interlace-mode=interleaved");
+        g_assert_cmpfloat(noise_left("", &info, scene, WARM_UP, WHOLE), <, 0.5);
+    }
+}
+
+/* As from a camera that halves its rate in the dark. */
+static void test_repeated_frames(void)
+{
+    const GstVideoInfo info = video_info("NV12", WIDTH, HEIGHT, NULL);
+    g_autoptr(Picture) scene = dark_scene(1);
+
+    for (int times = 2; times <= 3; times++) {
+        g_autoptr(GstHarness) harness = harness_new(BRIGHTEN, &info);
+        g_autoptr(Picture) wanted = played(BRIGHTEN, &info, scene, WARM_UP), found = NULL;
+
+        for (int i = 0; i < times * WARM_UP; i++) {
+            g_clear_pointer(&found, picture_free);
+            found = result_of(harness, noisy_buffer(scene, &info, i / times), &info, i);
+        }
+        g_assert_cmpfloat(error_in(found, wanted, WHOLE), <, 0.3);
+    }
+}
+
+/* An editor's fade takes the noise down with the picture. */
+static void test_texture_fades_with_the_picture(void)
+{
+    enum { FADE = 12 };
+    const GstVideoInfo info = video_info("P010_10LE", WIDTH, HEIGHT, NULL);
+    g_autoptr(GstHarness) harness = harness_new(BRIGHTEN, &info);
+    g_autoptr(Picture) smooth = dark_scene(1), scene = picture_with_noise(smooth, 4, 1000),
+                       found = NULL, faded = NULL;
+
+    for (int i = 0; i < WARM_UP + FADE - 2; i++) {
+        g_autoptr(Picture) noisy = picture_with_noise(scene, 4, (guint32)i);
+        g_clear_pointer(&found, picture_free);
+        g_clear_pointer(&faded, picture_free);
+        faded = picture_scaled(noisy, MIN((double)(WARM_UP + FADE - i) / FADE, 1));
+        found = result_of(harness, buffer_from_picture(faded, &info), &info, i);
+    }
+    g_autoptr(Picture) clean = picture_scaled(scene, 3.0 / FADE), wanted = brightened(clean, &info),
+                       plain = brightened(faded, &info);
+    g_assert_cmpfloat(error_in(found, wanted, WHOLE), <, 0.9 * error_in(plain, wanted, WHOLE));
+}
+
+static void test_heavy_noise_hides_no_motion(void)
+{
+    const GstVideoInfo info = video_info("GRAY8", WIDTH, HEIGHT, NULL);
+    const Box stripe = {0, 0, 1, 1.0 / HEIGHT}, gap = {0, 1.0 / HEIGHT, 1, 2.0 / HEIGHT};
+    g_autoptr(GstHarness) harness =
+        harness_new("lpfenhance sensitivity=0 exposure=2 denoise=2", &info);
+    g_autoptr(Picture) scene = picture_new(WIDTH, HEIGHT), found = NULL;
+
+    for (int i = 0; i <= WARM_UP; i++) {
+        picture_fill(scene, WHOLE, (const guint8[]){70, 70, 70});
+        for (ptrdiff_t y = 0; y < 16 && i < WARM_UP; y += 2)
+            memset(scene->rgba[y * WIDTH], 220, WIDTH * sizeof *scene->rgba);
+        g_autoptr(Picture) noisy = picture_with_noise(scene, 24, (guint32)i);
+        g_clear_pointer(&found, picture_free);
+        found = result_of(harness, buffer_from_picture(noisy, &info), &info, i);
+    }
+    g_assert_cmpfloat_with_epsilon(picture_brightness(found, stripe),
+                                   picture_brightness(found, gap), 5);
 }
 
 static void test_leaves_no_ghost(void)
@@ -158,8 +221,8 @@ static void test_noise_is_measured_by_brightness(void)
 
 static void test_bars_hide_no_noise_and_stay_black(void)
 {
-    const GstVideoInfo info = video_info("NV12", WIDTH, HEIGHT, NULL);
-    const Box picture = {0.3, 0, 0.7, 1}, bar = {0, 0, 0.29, 1};
+    const GstVideoInfo info = video_info("RGBx", WIDTH, HEIGHT, NULL);
+    const Box picture = {59.1 / WIDTH, 0, 0.7, 1}, bar = {0, 0, picture.left, 1}; /* an odd width */
     g_autoptr(Picture) scene = dark_scene(1), clean = picture_boxed(scene, picture),
                        wanted = brightened(clean, &info);
     g_autoptr(Picture) noisy = picture_with_noise(clean, DEVIATION, 1);
@@ -285,6 +348,9 @@ int main(int argc, char **argv)
     g_test_add_func("/denoise/every-format", test_every_format);
     g_test_add_func("/denoise/still-texture-comes-out", test_still_texture_comes_out);
     g_test_add_func("/denoise/fields-have-their-own-history", test_fields_have_their_own_history);
+    g_test_add_func("/denoise/repeated-frames", test_repeated_frames);
+    g_test_add_func("/denoise/texture-fades-with-the-picture", test_texture_fades_with_the_picture);
+    g_test_add_func("/denoise/heavy-noise-hides-no-motion", test_heavy_noise_hides_no_motion);
     g_test_add_func("/denoise/leaves-no-ghost", test_leaves_no_ghost);
     g_test_add_func("/denoise/noise-is-measured-by-brightness",
                     test_noise_is_measured_by_brightness);

@@ -167,7 +167,8 @@ Picture *picture_with_noise(const Picture *picture, double deviation, guint32 se
         double sum = 0; /* of three, which is near enough to normal */
         for (int draw = 0; draw < 3; draw++)
             sum += g_rand_double_range(rng, -deviation, deviation);
-        noisy->rgba[i / 3][i % 3] = (guint8)CLAMP(lrint(picture->rgba[i / 3][i % 3] + sum), 0, 255);
+        guint8 *sample = &noisy->rgba[i / 3][i % 3];
+        *sample = (guint8)CLAMP(lrint(*sample + sum), 0, 255);
     }
     return noisy;
 }
