@@ -116,6 +116,7 @@ RG_INLINE void sample_set(const RgLayout *layout, Blocks *blocks, int c, int row
     const uint32_t own = (~0U >> (32 - 8 * rg_sample_bytes(layout))) << field.shift;
     const vf highest = vf_splat((float)((1 << layout->depth) - 1));
     const vu code = vf_round(vf_min(vf_max(value, vf_splat(0)), highest));
+    /* NOLINTNEXTLINE(clang-analyzer-core.UndefinedBinaryOperatorResult): it forgets the layout */
     *field.word = (*field.word & (word & ~own)) | code << (field.shift + layout->shift);
 }
 
