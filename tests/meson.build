@@ -46,7 +46,7 @@ foreach path, test : {
   'engine/papers-cuda': {},
   'engine/steady': {'suite': 'kernels'},
   'gst/cuda': {'uses': dependency('gstreamer-app-1.0', include_type: 'system')},
-  'gst/denoise': {'suite': 'threads'},
+  'gst/denoise': {},
   'gst/files': {'suite': 'portable'},
   'gst/formats': {'suite': 'portable'},
   'gst/live': {'suite': ['portable', 'threads'], 'uses': dependency('gstreamer-controller-1.0', include_type: 'system')},
@@ -66,6 +66,9 @@ foreach path, test : {
   test(name, program, suite: test.get('suite', []), protocol: 'tap', env: test_env, timeout: 600,
     depends: [plugin, trainer, cuda_modules])
 endforeach
+
+test('denoise-threads', programs['denoise'], args: ['-p', '/denoise/threads-change-nothing'], suite: 'threads',
+  protocol: 'tap', env: test_env, timeout: 600, depends: plugin)
 
 subdir('programs')
 if have_cuda
