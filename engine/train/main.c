@@ -26,7 +26,7 @@ typedef struct {
     Optimiser *optimiser;
     Trainer *trainer;
     char *recipe, *checkpoint, *log, *sheet;
-    float *fixed_style;    /* the weights, if the run began as one grade for all pairs */
+    bool from_fixed_style; /* the run began as one grade for all pairs */
     double first_decibels; /* in validation */
 } Run;
 
@@ -34,7 +34,6 @@ static void run_clear(Run *run)
 {
     g_clear_pointer(&run->trainer, trainer_free);
     g_clear_pointer(&run->optimiser, optimiser_free);
-    g_free(run->fixed_style);
     g_free(run->recipe);
     g_free(run->checkpoint);
     g_free(run->log);
@@ -45,11 +44,6 @@ G_DEFINE_AUTO_CLEANUP_CLEAR_FUNC(Run, run_clear)
 static int report_period(const Options *options)
 {
     return (options->schedule.steps - 1) / options->reports + 1;
-}
-
-static gsize weight_bytes(const Run *run)
-{
-    return (gsize)run->optimiser->model->graph->weights * sizeof(float);
 }
 
 static gboolean validate(const Run *run, Score *score, GError **error)
@@ -110,7 +104,17 @@ static gboolean run_steps(const Run *run, GError **error)
     return TRUE;
 }
 
-static gboolean finish(const Run *run, GError **error)
+/* With nothing left to choose, the pairs that were set aside count too. */
+static void fit_style_to_all(RegradeModel *model, const PhotoSet *photos)
+{
+    g_autoptr(GPtrArray) pairs = g_ptr_array_new();
+
+    g_ptr_array_extend(pairs, photos->training, NULL, NULL);
+    g_ptr_array_extend(pairs, photos->validation, NULL, NULL);
+    style_fit(model, pairs);
+}
+
+static gboolean finish(const Run *run, const PhotoSet *photos, GError **error)
 {
     g_autoptr(RgTensorWriter) writer = rg_tensor_writer_new();
     Score last = {0};
@@ -120,9 +124,9 @@ static gboolean finish(const Run *run, GError **error)
     if (mean_decibels(&last) <= run->first_decibels) {
         g_print("Validation did not improve: %.2f dB at the start, and %.2f dB at the end.%s\n",
                 run->first_decibels, mean_decibels(&last),
-                run->fixed_style ? " The model is the one grade alone." : "");
-        if (run->fixed_style)
-            memcpy(run->optimiser->model->weights, run->fixed_style, weight_bytes(run));
+                run->from_fixed_style ? " The model is the one grade alone." : "");
+        if (run->from_fixed_style)
+            fit_style_to_all(run->optimiser->model, photos);
     }
     rg_model_write(run->optimiser->model, writer);
     rg_tensor_writer_set_metadata(writer, "regrade.recipe", run->recipe);
@@ -145,21 +149,20 @@ static gboolean choose_start(Run *run, const PhotoSet *photos, GError **error)
     if (!run->options->pairs || !model->design.dense)
         return TRUE;
 
-    g_autofree float *before = g_memdup2(model->weights, weight_bytes(run));
+    const gsize bytes = (gsize)model->graph->weights * sizeof(float);
+    g_autofree float *before = g_memdup2(model->weights, bytes);
     style_fit(model, photos->training);
     if (!validate(run, &fixed, error))
         return FALSE;
-    const bool fixed_wins = mean_decibels(&fixed) > run->first_decibels;
+    run->from_fixed_style = mean_decibels(&fixed) > run->first_decibels;
     g_print("On the %u of the pairs set aside, one grade for all scores %.2f dB and the starting "
             "model %.2f dB. Going on from the %s.\n",
             photos->validation->len, mean_decibels(&fixed), run->first_decibels,
-            fixed_wins ? "grade" : "model");
-    if (fixed_wins) {
+            run->from_fixed_style ? "grade" : "model");
+    if (run->from_fixed_style)
         run->first_decibels = mean_decibels(&fixed);
-        run->fixed_style = g_memdup2(model->weights, weight_bytes(run));
-    } else {
-        memcpy(model->weights, before, weight_bytes(run));
-    }
+    else
+        memcpy(model->weights, before, bytes);
     return TRUE;
 }
 
@@ -255,7 +258,7 @@ static gboolean train(const Options *options, GError **error)
     g_auto(Run) run = {options, optimiser_new(model, &options->schedule)};
     return leave_out(run.optimiser, options, error) && begin(&run, &plan, workers, error) &&
            run_steps(&run, error) &&
-           (run.optimiser->step < options->schedule.steps || finish(&run, error));
+           (run.optimiser->step < options->schedule.steps || finish(&run, photos, error));
 }
 
 int main(int argc, char **argv)

@@ -5,7 +5,8 @@
 
 enum { PAIRS = 24 };
 
-/* The style to learn. */
+typedef Picture *Style(const Picture *picture);
+
 static Picture *cooled(const Picture *picture)
 {
     Picture *result = picture_copy(picture);
@@ -17,10 +18,24 @@ static Picture *cooled(const Picture *picture)
     return result;
 }
 
-static void write_pairs(const char *folder, guint32 count)
+static Picture *vignetted(const Picture *picture)
+{
+    Picture *result = cooled(picture);
+
+    for (int i = 0; i < picture->width * picture->height; i++) {
+        const int column = i % picture->width, row = i / picture->width;
+        const double x = (column + 0.5) / picture->width - 0.5,
+                     y = (row + 0.5) / picture->height - 0.5;
+        for (int c = 0; c < 3; c++)
+            result->rgba[i][c] = (guint8)(result->rgba[i][c] * (1 - 1.4 * (x * x + y * y)));
+    }
+    return result;
+}
+
+static void write_pairs(const char *folder, guint32 count, Style *style)
 {
     for (guint32 i = 0; i < count; i++) {
-        g_autoptr(Picture) before = scene_new(64, 48, i, 1), after = cooled(before);
+        g_autoptr(Picture) before = scene_new(64, 48, i, 1), after = style(before);
         save_photo(RG_NAME("%s/input/%u.png", folder, i), before);
         save_photo(RG_NAME("%s/target/%u.PNG", folder, i), after);
     }
@@ -33,10 +48,10 @@ static RegradeModel *trained(const char *name, RegradeTask task)
 }
 
 /* How much nearer to the style an element brings a picture that it was not trained on. */
-static double decibels_gained(const char *element, const char *model)
+static double decibels_gained(const char *element, const char *model, Style *style)
 {
     const GstVideoInfo info = video_info("RGBA", 64, 48, NULL);
-    g_autoptr(Picture) before = scene_new(64, 48, 100, 1), wanted = cooled(before);
+    g_autoptr(Picture) before = scene_new(64, 48, 100, 1), wanted = style(before);
     g_autofree char *path = temporary_path(model),
                     *description = g_strconcat(element, " model=", path, NULL);
     g_autoptr(GstBuffer) in = buffer_from_picture(before, &info),
@@ -49,19 +64,22 @@ static double decibels_gained(const char *element, const char *model)
 static void test_video_models_learn_a_style(void)
 {
     g_assert_null(train("lpf-video --pairs cool -o style --steps 60 --batch 4"));
-    g_assert_cmpfloat(decibels_gained("lpfenhance", "style"), >, 5);
+    g_assert_cmpfloat(decibels_gained("lpfenhance", "style", cooled), >, 5);
     g_assert_null(train("cair-video --pairs cool -o look --steps 80 --batch 4 --rate 0.004"));
-    g_assert_cmpfloat(decibels_gained("cairunfilter look=cool", "look"), >, 5);
+    g_assert_cmpfloat(decibels_gained("cairunfilter look=cool", "look", cooled), >, 5);
 }
 
 /* No training can better an exact fit, and these steps are long enough to spoil it. */
 static void test_a_preset_is_learned_from_a_few_pairs(void)
 {
-    write_pairs("few-pairs", 5);
+    write_pairs("few-pairs", 5, vignetted);
     g_assert_null(train(
-        "lpf-video --pairs few-pairs --from built-in -o preset --steps 4 --batch 4 --rate 0.01"));
-    g_assert_nonnull(strstr(train_output(), "Validation did not improve"));
-    g_assert_cmpfloat(decibels_gained("lpfenhance", "preset"), >, 22);
+        "lpf-video --pairs few-pairs --from built-in -o preset --steps 2 --batch 32 --rate 0.01"));
+    const char *verdict = strstr(train_output(), "Validation did not improve");
+    g_assert_nonnull(verdict);
+    /* Validating on crops would move the vignette, and so underrate the fit. */
+    g_assert_cmpfloat(g_ascii_strtod(strchr(verdict, ':') + 1, NULL), >, 43);
+    g_assert_cmpfloat(decibels_gained("lpfenhance", "preset", vignetted), >, 22);
 }
 
 static void test_filters_that_are_left_out_stay_out(void)
@@ -108,7 +126,7 @@ static void test_picture_network_learns_and_logs(void)
     g_assert_cmpuint(g_strv_length(rows), ==, 5);
     g_assert_true(g_str_has_prefix(rows[4], "120,"));
     g_assert_cmpfloat(validation_decibels(rows[4]), >, validation_decibels(rows[1]));
-    g_assert_cmpfloat(decibels_gained("lpfenhance mode=full", "unet"), >, 2);
+    g_assert_cmpfloat(decibels_gained("lpfenhance mode=full", "unet", cooled), >, 2);
     g_assert_nonnull(gdk_pixbuf_get_file_info(sheet, &width, &height));
     g_assert_cmpint(height, >=, 3 * 32);
 }
@@ -164,7 +182,7 @@ static void test_bad_pairs_are_named(void)
 {
     g_autoptr(Picture) scene = scene_new(64, 48, 1, 1), wide = scene_new(66, 48, 1, 1);
 
-    write_pairs("bad", 2);
+    write_pairs("bad", 2, cooled);
     save_photo("bad/input/lonely.png", scene);
     assert_refused("lpf-video --pairs bad -o x", "input/lonely.png has no partner");
     g_free(temporary_file("bad/target/lonely.jpg", "not a JPEG", -1));
@@ -194,7 +212,7 @@ static void test_bad_options_are_named(void)
 int main(int argc, char **argv)
 {
     harness_init(&argc, &argv);
-    write_pairs("cool", PAIRS);
+    write_pairs("cool", PAIRS, cooled);
     g_test_add_func("/trainer/video-models-learn-a-style", test_video_models_learn_a_style);
     g_test_add_func("/trainer/a-preset-is-learned-from-a-few-pairs",
                     test_a_preset_is_learned_from_a_few_pairs);

@@ -34,6 +34,20 @@ Colour photo_at(const Photo *photo, float x, float y)
     return (above + (below - above) * dy) * (Colour){1, 1, 1, photo->has_mask} * (1.0f / 255);
 }
 
+/* A negative width mirrors the part. */
+static void paint_part(Canvas *canvas, const Photo *photo, float left, float top, float width,
+                       float height)
+{
+    for (int point = 0; point < CANVAS_POINTS; point++)
+        canvas->at[point] =
+            photo_at(photo, left + canvas_x(point) * width, top + canvas_y(point) * height);
+}
+
+void canvas_fill(Canvas *canvas, const Photo *photo)
+{
+    paint_part(canvas, photo, 0, 0, (float)photo->width - 1, (float)photo->height - 1);
+}
+
 void canvas_crop(Canvas *canvas, const Photo *photo, float size, GRand *rng)
 {
     const float stretch = log_uniform(rng, 0.75f, 1.33f);
@@ -44,9 +58,7 @@ void canvas_crop(Canvas *canvas, const Photo *photo, float size, GRand *rng)
     const float left = uniform(rng, 0, right - width) + (mirrored ? width : 0);
     const float top = uniform(rng, 0, bottom - height);
 
-    for (int point = 0; point < CANVAS_POINTS; point++)
-        canvas->at[point] = photo_at(photo, left + canvas_x(point) * (mirrored ? -width : width),
-                                     top + canvas_y(point) * height);
+    paint_part(canvas, photo, left, top, mirrored ? -width : width, height);
 }
 
 Colour any_colour(GRand *rng)

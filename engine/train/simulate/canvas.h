@@ -70,6 +70,8 @@ void mask_of_noise(Mask mask, int across, int down, GRand *rng);
 /* The photo between its pixels. The spare lane has its mask, or zero. */
 Colour photo_at(const Photo *photo, float x, float y);
 
+void canvas_fill(Canvas *canvas, const Photo *photo);
+
 /* Fills the canvas from a part of the photo with a random place and shape, whose sides are about
  * `size` of the photo's. */
 void canvas_crop(Canvas *canvas, const Photo *photo, float size, GRand *rng);

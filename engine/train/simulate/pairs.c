@@ -4,13 +4,23 @@
 #define CLEAN_SHARE 0.3f
 #define NOISE (0.5f / 255)
 
-void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, bool varied, GRand *rng)
+static void crop_both(Sample *sample, const Photo *pair, GRand *rng)
 {
     const float size = uniform(rng, 0.6f, 1.3f);
     g_autoptr(GRand) same = g_rand_copy(rng);
 
     canvas_crop(&sample->given, pair, size, rng);
     canvas_crop(&sample->wanted, pair->target, size, same);
+}
+
+void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, bool varied, GRand *rng)
+{
+    if (varied) {
+        crop_both(sample, pair, rng);
+    } else {
+        canvas_fill(&sample->given, pair);
+        canvas_fill(&sample->wanted, pair->target);
+    }
     sample->label = heads == RG_HEADS_CAIR ? CAIR_FIRST_LOOK : true;
     sample->weakness = 0;
     sample->noise = NOISE;

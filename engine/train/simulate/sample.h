@@ -34,8 +34,8 @@ static inline bool is_white_pixel(const Sample *sample, int index)
 /* Each paints both canvases, and sets the label and the noise. */
 void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, GRand *rng);
 void sample_give_look(Sample *sample, const Photo *photo, const GPtrArray *looks, GRand *rng);
-/* To cair-video all pairs show one look, and their targets none. For lpf-video the input's exposure
- * and colour may be `varied` a little. */
+/* To cair-video all pairs show one look, and their targets none. A pair that is not `varied` is
+ * taken whole, so that a vignette stays in its place. */
 void sample_from_pair(Sample *sample, const Photo *pair, RgHeadsKind heads, bool varied,
                       GRand *rng);
 
