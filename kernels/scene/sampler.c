@@ -6,7 +6,9 @@
 
 enum {
     TAPS = RG_THUMB * RG_CELL_COLUMNS,
-    CHUNK_CELLS = 8, /* summed at a time, which bounds the scratch row */
+    CHUNK_CELLS = 8, /* of a row, summed at a time, which bounds the scratch rows */
+    CHUNK_ROWS = 4,  /* of cells, which share the reading of the columns' offsets */
+    CHUNK = CHUNK_CELLS * CHUNK_ROWS,
     CHUNK_BYTES = (RG_MAX_SIDE / RG_THUMB * CHUNK_CELLS / 2 + 1) * RG_MAX_BLOCK_BYTES,
 };
 
@@ -29,36 +31,60 @@ static void sum_rows(RowSums *sums, const RgFrame *frame, int plane, int cell_ro
         rg_orc_sum_rows_16(sums->of_shorts, row[0], row[1], row[2], row[3], (end - start) / 2);
 }
 
-static float sum_columns(const RowSums *sums, int sample_bytes, const int *offset, int start)
+RG_INLINE void sum_columns(float column[CHUNK_ROWS], const RowSums sums[CHUNK_ROWS],
+                           int sample_bytes, const int *offset, int start)
 {
-    uint32_t sum = 0;
+    uint32_t sum[CHUNK_ROWS] = {0};
 
-    if (sample_bytes == 1) {
-        UNROLLED_FOR (i, RG_CELL_COLUMNS)
-            sum += sums->of_bytes[offset[i] - start];
-    } else {
-        UNROLLED_FOR (i, RG_CELL_COLUMNS)
-            sum += sums->of_shorts[(unsigned)(offset[i] - start) / 2];
+    UNROLLED_FOR (i, RG_CELL_COLUMNS) {
+        const size_t byte = (size_t)(offset[i] - start);
+        UNROLLED_FOR (row, CHUNK_ROWS)
+            sum[row] +=
+                sample_bytes == 1 ? sums[row].of_bytes[byte] : sums[row].of_shorts[byte / 2];
     }
-    return (float)sum;
+    UNROLLED_FOR (row, CHUNK_ROWS)
+        column[row] = (float)(int)sum[row];
 }
 
-/* Adds up CHUNK_CELLS cells of a row, from the lattice's column `tap` on. */
-static void sum_chunk(float sum[CHUNK_CELLS][3], const RgFrame *frame, int offset[3][TAPS],
-                      int cell_row, int tap)
+/* Adds up a chunk of cells, column by column, from the row of cells `top` and the lattice's column
+ * `tap` on. */
+static void sum_chunk(float sum[3][CHUNK], const RgFrame *frame, int offset[3][TAPS], int top,
+                      int tap)
 {
     const RgLayout *layout = &rg_layouts[frame->layout];
     const int first = rg_lattice(tap, TAPS, frame->width);
     const int last = rg_lattice(tap + CHUNK_CELLS * RG_CELL_COLUMNS - 1, TAPS, frame->width);
-    RowSums sums;
+    RowSums sums[CHUNK_ROWS];
 
     for (int plane = 0; plane < 3 && layout->block_bytes[plane]; plane++) {
         const int start = first / 2 * layout->block_bytes[plane];
-        sum_rows(&sums, frame, plane, cell_row, start, rg_row_bytes(layout, plane, last + 1));
-        for (int c = 0; c < rg_components(layout); c++)
-            for (int cell = 0; cell < CHUNK_CELLS && layout->component[c].plane == plane; cell++)
-                sum[cell][c] = sum_columns(&sums, rg_sample_bytes(layout),
-                                           &offset[c][tap + cell * RG_CELL_COLUMNS], start);
+        for (int row = 0; row < CHUNK_ROWS; row++)
+            sum_rows(&sums[row], frame, plane, top + row, start,
+                     rg_row_bytes(layout, plane, last + 1));
+        for (int c = 0; c < rg_components(layout); c++) {
+            for (int cell = 0; cell < CHUNK_CELLS && layout->component[c].plane == plane; cell++) {
+                const int *taps = &offset[c][tap + cell * RG_CELL_COLUMNS];
+                float *column = &sum[c][(ptrdiff_t)cell * CHUNK_ROWS];
+                if (rg_sample_bytes(layout) == 1)
+                    sum_columns(column, sums, 1, taps, start);
+                else
+                    sum_columns(column, sums, 2, taps, start);
+            }
+        }
+    }
+}
+
+/* From sums to colours, in planes so that the compiler can use vectors. */
+static void decode_chunk(float chunk[restrict 3][CHUNK], RgLayout layout, RgConversion conversion)
+{
+    for (int i = 0; i < CHUNK; i++) {
+        float mean[3], rgb[3];
+
+        UNROLLED_FOR (c, 3)
+            mean[c] = rg_cell_mean(&layout, chunk[c][i]);
+        rg_decode(layout.model, &conversion, mean, rgb);
+        UNROLLED_FOR (c, 3)
+            chunk[c][i] = rgb[c];
     }
 }
 
@@ -67,18 +93,21 @@ void rg_make_thumbnail(RgThumbnail *thumbnail, const RgFrame *frame)
     const RgLayout layout = rg_layouts[frame->layout];
     const RgConversion conversion = rg_conversion(&frame->coding);
     int offset[3][TAPS];
+    float chunk[3][CHUNK] = {0};
 
     for (int c = 0; c < rg_components(&layout); c++)
         for (int tap = 0; tap < TAPS; tap++)
             offset[c][tap] = rg_sample_offset(&layout, c, rg_lattice(tap, TAPS, frame->width));
 
-    for (int cell = 0; cell < RG_THUMB_CELLS; cell += CHUNK_CELLS) {
-        float sum[CHUNK_CELLS][3] = {{0}};
-        sum_chunk(sum, frame, offset, cell / RG_THUMB, cell % RG_THUMB * RG_CELL_COLUMNS);
-        for (int i = 0; i < CHUNK_CELLS; i++) {
-            UNROLLED_FOR (c, 3)
-                sum[i][c] = rg_cell_mean(&layout, sum[i][c]);
-            rg_decode(layout.model, &conversion, sum[i], thumbnail->rgb[cell + i]);
+    for (int top = 0; top < RG_THUMB; top += CHUNK_ROWS) {
+        for (int left = 0; left < RG_THUMB; left += CHUNK_CELLS) {
+            sum_chunk(chunk, frame, offset, top, left * RG_CELL_COLUMNS);
+            decode_chunk(chunk, layout, conversion);
+            UNROLLED_FOR (i, CHUNK) {
+                const int cell = (top + i % CHUNK_ROWS) * RG_THUMB + left + i / CHUNK_ROWS;
+                UNROLLED_FOR (c, 3)
+                    thumbnail->rgb[cell][c] = chunk[c][i];
+            }
         }
     }
 }
