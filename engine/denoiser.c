@@ -18,7 +18,6 @@ void rg_denoiser_advance(RgDenoiser *denoiser, const RgStatus *status, bool alon
         denoiser->age = 0;
     else if (!status->repeats)
         denoiser->age = older;
-    denoiser->status = *status;
     denoiser->used = false;
 }
 
@@ -44,13 +43,13 @@ gboolean rg_denoiser_prepare(RgDenoiser *denoiser, RgRenderer *renderer, const R
     return block != NULL;
 }
 
-RgDenoise rg_denoiser_take(RgDenoiser *denoiser, int field, float amount)
+RgDenoise rg_denoiser_take(RgDenoiser *denoiser, const RgStatus *status, int field, float amount)
 {
     RgDenoise denoise = denoiser->field[field];
 
     denoise.age = denoiser->age;
-    denoise.repeats = denoiser->status.repeats && denoiser->age > 0;
-    denoise.fade = denoiser->status.fade;
+    denoise.repeats = status->repeats && denoiser->age > 0;
+    denoise.fade = status->fade;
     denoise.amount = amount;
     denoiser->used = true;
     return denoise;

@@ -8,9 +8,8 @@ typedef struct {
     RgFrame shape; /* that they are for; its own planes are never read */
     int fields;    /* 1 or 2, each with planes of its own */
     RgDenoise field[2];
-    int age;         /* of the history, for the present frame */
-    bool used;       /* on the present frame */
-    RgStatus status; /* of that */
+    int age;   /* of the history, for the present frame */
+    bool used; /* on the present frame */
 } RgDenoiser;
 
 void rg_denoiser_forget(RgDenoiser *denoiser);
@@ -24,4 +23,4 @@ gboolean rg_denoiser_prepare(RgDenoiser *denoiser, RgRenderer *renderer, const R
                              bool by_field, GError **error);
 
 /* The denoising of one field of the present frame, for a job that must then be run. */
-RgDenoise rg_denoiser_take(RgDenoiser *denoiser, int field, float amount);
+RgDenoise rg_denoiser_take(RgDenoiser *denoiser, const RgStatus *status, int field, float amount);

@@ -346,7 +346,7 @@ static gboolean render(RegradeStream *stream, const RegradeFrame *frame, const R
             .view = stream->settings.strength > 0 ? (RgView)stream->settings.view : RG_VIEW_OUTPUT,
         };
         if (amount > 0)
-            job.denoise = rg_denoiser_take(denoiser, field, amount);
+            job.denoise = rg_denoiser_take(denoiser, &stream->status, field, amount);
         fine = job.placed ? renderer->render(renderer, &job, where, threads, error)
                           : rg_predictor_render(stream->parts.predictor, &job, stream->orientation,
                                                 where, threads, error);
