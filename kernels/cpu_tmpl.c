@@ -2,12 +2,16 @@
 #include "cpu.h"
 #include "pixel/render.h"
 
+/* Denoising gets a loop of its own: even a branch that is never taken slows the other by 5%. */
 #define RENDER_FUNCTION(name, ...)                                                                 \
     static void render_##name(const RgRenderJob *job, int first, int end)                          \
     {                                                                                              \
         static const RgLayout layout = {__VA_ARGS__};                                              \
         const RgRenderJob own = *job; /* which stores to the frame cannot alias */                 \
-        rg_render(&layout, &own, first, end);                                                      \
+        if (own.denoise.measures)                                                                  \
+            rg_render(&layout, &own, true, first, end);                                            \
+        else                                                                                       \
+            rg_render(&layout, &own, false, first, end);                                           \
     }
 RG_LAYOUTS(RENDER_FUNCTION)
 

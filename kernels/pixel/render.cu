@@ -8,6 +8,6 @@
     {                                                                                              \
         static constexpr RgLayout layout = {__VA_ARGS__};                                          \
         const int block_row = first + (int)blockIdx.x;                                             \
-        rg_render(&layout, &job, block_row, block_row + 1);                                        \
+        rg_render(&layout, &job, job.denoise.measures != nullptr, block_row, block_row + 1);       \
     }
 RG_LAYOUTS(RENDER_KERNEL)

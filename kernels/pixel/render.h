@@ -216,12 +216,12 @@ RG_INLINE void encode(const RgLayout *layout, const RenderTables *tables, Blocks
 }
 
 RG_INLINE void render_blocks(const RgLayout *layout, const RgRenderJob *job,
-                             const RenderTables *tables, Blocks *blocks, int block, int block_row)
+                             const RenderTables *tables, bool denoises, Blocks *blocks, int block,
+                             int block_row)
 {
     Samples samples = samples_get(layout, blocks);
 
-    /* The hint keeps this from slowing the plain render. */
-    if (__builtin_expect(job->denoise.measures != NULL, 0))
+    if (denoises)
         denoise_samples(layout, &tables->clean, block,
                         job->view == RG_VIEW_SPLIT ? right_half(job, block) : vf_splat(1),
                         &samples);
@@ -238,7 +238,7 @@ RG_INLINE void render_blocks(const RgLayout *layout, const RgRenderJob *job,
 }
 
 RG_INLINE void render_row(const RgLayout *layout, const RgRenderJob *job,
-                          const RenderTables *tables, int block_row)
+                          const RenderTables *tables, bool denoises, int block_row)
 {
     const int width = job->in.width;
     const BlockRows in = block_rows(layout, &job->in.planes, block_row, job->in.height);
@@ -251,7 +251,7 @@ RG_INLINE void render_row(const RgLayout *layout, const RgRenderJob *job,
         Blocks blocks;
 
         blocks_read(layout, &blocks, &in, block, pixels, spare_planes);
-        render_blocks(layout, job, tables, &blocks, block, block_row);
+        render_blocks(layout, job, tables, denoises, &blocks, block, block_row);
         if (__builtin_expect(pixels >= 2 * LANES, 1)) {
             blocks_store(layout, &blocks, &out, block);
         } else {
@@ -265,8 +265,9 @@ RG_INLINE void render_row(const RgLayout *layout, const RgRenderJob *job,
     }
 }
 
-/* Renders the rows of blocks from `first` up to `end`. */
-RG_INLINE void rg_render(const RgLayout *layout, const RgRenderJob *job, int first, int end)
+/* Renders the rows of blocks from `first` up to `end`. It `denoises` if the job has measures. */
+RG_INLINE void rg_render(const RgLayout *layout, const RgRenderJob *job, bool denoises, int first,
+                         int end)
 {
     TEAM_SHARED RenderTables tables;
     const bool needs_field = job->stages & RG_STAGE_FIELD || job->view == RG_VIEW_HEATMAP;
@@ -281,10 +282,10 @@ RG_INLINE void rg_render(const RgLayout *layout, const RgRenderJob *job, int fir
             tables_set_band(&tables, job, band = place.knot);
         if (needs_field)
             tables_set_row(&tables, place.share);
-        if (job->denoise.measures && team_leads())
+        if (denoises && team_leads())
             tables.clean = clean_rows(&job->denoise, block_row);
         team_sync();
-        render_row(layout, job, &tables, block_row);
+        render_row(layout, job, &tables, denoises, block_row);
         team_sync();
     }
 }
