@@ -35,6 +35,11 @@ const char *camera_path(GstDevice *camera)
     return property(camera, "api.v4l2.path", "device.path");
 }
 
+const char *camera_port(GstDevice *camera)
+{
+    return property(camera, "node.name", "v4l2.device.bus_info");
+}
+
 const char *camera_name(GstDevice *camera)
 {
     g_autofree char *name = gst_device_get_display_name(camera);
@@ -56,13 +61,23 @@ static gboolean is_ours(GstDevice *camera, const char *loopback)
            g_str_equal(property(camera, "api.v4l2.cap.card", "v4l2.device.card"), OUTPUT_NAME);
 }
 
+gboolean camera_is_from_pipewire(GstDevice *camera)
+{
+    return *property(camera, "media.class", NULL) != '\0';
+}
+
 /* A shared screen can be a Video/Source too. */
+static gboolean has_camera_role(GstDevice *device)
+{
+    return !camera_is_from_pipewire(device) ||
+           g_str_equal(property(device, "media.role", NULL), "Camera");
+}
+
 static gboolean is_camera(GstDevice *device)
 {
     g_auto(Mode) mode = mode_choose(device, 0, 0);
 
-    return mode.caps && (!*property(device, "media.class", NULL) ||
-                         g_str_equal(property(device, "media.role", NULL), "Camera"));
+    return mode.caps && has_camera_role(device);
 }
 
 static gboolean is_virtual(GstDevice *camera)
@@ -107,6 +122,16 @@ GPtrArray *cameras_list(const char *loopback, GError **error)
                      no_pipewire ? ". Also: " : "", no_pipewire ? no_pipewire->message : "");
 }
 
+gboolean cameras_have_our_node(void)
+{
+    g_autolist(GstDevice) devices = gst_device_monitor_get_devices(cameras_monitor());
+
+    for (const GList *device = devices; device; device = device->next)
+        if (g_str_equal(camera_port(device->data), OUTPUT_NODE))
+            return TRUE;
+    return FALSE;
+}
+
 GstDevice *cameras_find(const GPtrArray *cameras, const char *choice, GError **error)
 {
     guint64 number = 1;
@@ -131,6 +156,6 @@ gboolean camera_is_like(GstDevice *camera, const char *name, const Mode *mode)
     g_autoptr(GstCaps) caps = gst_device_get_caps(camera);
 
     /* PipeWire may announce a camera before its modes. */
-    return g_str_equal(camera_name(camera), name) &&
+    return g_str_equal(camera_name(camera), name) && has_camera_role(camera) &&
            (!caps || gst_caps_is_empty(caps) || gst_caps_can_intersect(caps, mode->caps));
 }

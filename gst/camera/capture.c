@@ -54,11 +54,12 @@ static GstPadProbeReturn stamp(G_GNUC_UNUSED GstPad *pad, GstPadProbeInfo *info,
     return GST_PAD_PROBE_OK;
 }
 
-static GstFlowReturn announce_frame(GstAppSink *sink, G_GNUC_UNUSED void *data)
+/* Any message wakes the main loop. One for every frame would pile up on a slow machine. */
+static GstFlowReturn announce_frame(GstAppSink *sink, void *bus)
 {
-    gst_element_post_message(
-        GST_ELEMENT(sink),
-        gst_message_new_application(GST_OBJECT(sink), gst_structure_new_empty("frame")));
+    if (!gst_bus_have_pending(bus))
+        gst_bus_post(
+            bus, gst_message_new_application(GST_OBJECT(sink), gst_structure_new_empty("frame")));
     return GST_FLOW_OK;
 }
 
@@ -66,14 +67,14 @@ static gboolean on_message(G_GNUC_UNUSED GstBus *bus, GstMessage *message, void 
 {
     const Capture *capture = data;
 
-    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_APPLICATION) {
-        g_autoptr(GstSample) sample = gst_app_sink_try_pull_sample(GST_APP_SINK(capture->sink), 0);
-        if (sample)
-            capture->events->frame(capture->data, sample);
-    } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
+    if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_ERROR) {
         g_autoptr(GError) error = NULL;
         gst_message_parse_error(message, &error, NULL);
         capture->events->failed(capture->data, error);
+    } else {
+        g_autoptr(GstSample) sample = gst_app_sink_try_pull_sample(GST_APP_SINK(capture->sink), 0);
+        if (sample)
+            capture->events->frame(capture->data, sample);
     }
     return G_SOURCE_CONTINUE;
 }
@@ -107,7 +108,8 @@ Capture *capture_new(GstDevice *camera, const Mode *mode, const CaptureEvents *e
     gst_pipeline_use_clock(GST_PIPELINE(pipeline), NULL);
     gst_pad_add_probe(pad, GST_PAD_PROBE_TYPE_BUFFER, stamp, NULL, NULL);
     gst_app_sink_set_callbacks(GST_APP_SINK(capture->sink),
-                               &(GstAppSinkCallbacks){.new_sample = announce_frame}, NULL, NULL);
+                               &(GstAppSinkCallbacks){.new_sample = announce_frame},
+                               GST_ELEMENT_BUS(pipeline), NULL);
     gst_bus_add_watch(GST_ELEMENT_BUS(pipeline), on_message, capture);
     request_state(pipeline, GST_STATE_PLAYING);
     return capture;

@@ -120,13 +120,23 @@ void grader_restart(Grader *grader, GstSample *first)
     gst_pad_send_event(grader->input, gst_event_new_segment(&segment));
 }
 
-/* USB cameras deliver a short frame now and then. */
+/* USB cameras deliver a short frame now and then, and jpegdec would make up the rest of one. */
 static gboolean is_short(GstSample *sample)
 {
+    static const guint8 end_of_image[] = {0xff, 0xd9};
+    GstBuffer *buffer = gst_sample_get_buffer(sample);
     GstVideoInfo info;
+    GstMapInfo map;
 
-    return gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) &&
-           gst_buffer_get_size(gst_sample_get_buffer(sample)) < MAX(info.size, 1);
+    if (!gst_video_info_from_caps(&info, gst_sample_get_caps(sample)) ||
+        !gst_buffer_map(buffer, &map, GST_MAP_READ))
+        return TRUE;
+    const gboolean is_whole =
+        GST_VIDEO_INFO_FORMAT(&info) == GST_VIDEO_FORMAT_ENCODED
+            ? map.size && memmem(map.data, map.size, end_of_image, sizeof end_of_image)
+            : map.size >= info.size;
+    gst_buffer_unmap(buffer, &map);
+    return !is_whole;
 }
 
 /* videoconvert's fast paths keep the levels as they are, whatever range is asked for. */

@@ -95,7 +95,8 @@ static gboolean add(GPtrArray *outputs, Output *output)
 }
 
 /* What the user asked for must work. Of the rest, any one is enough. */
-static GPtrArray *open_outputs(const Request *request, const GstVideoInfo *info, GError **error)
+static GPtrArray *open_outputs(const Request *request, GstDevice *camera, const GstVideoInfo *info,
+                               GError **error)
 {
     g_autoptr(GPtrArray) outputs = g_ptr_array_new_with_free_func(output_free);
     g_autofree char *loopback = request->loopback ? g_strdup(request->loopback) : loopback_find();
@@ -110,7 +111,10 @@ static GPtrArray *open_outputs(const Request *request, const GstVideoInfo *info,
     if (no_loopback)
         say("%s", no_loopback->message);
 
-    if (add(outputs, pipewire_output_new(info, &no_pipewire)))
+    Output *pipewire = pipewire_output_new(info, &no_pipewire);
+    if (pipewire)
+        pipewire->is_vital = camera_is_from_pipewire(camera);
+    if (add(outputs, pipewire))
         say("Offering the camera " OUTPUT_NAME " through PipeWire");
     else if (!outputs->len)
         return FAIL_NULL("%s", no_pipewire->message);
@@ -132,6 +136,9 @@ static gboolean serve(const Request *request, GstDevice *camera, GError **error)
         g_autofree char *sizes = mode_list_sizes(camera);
         return FAIL("%s has no size %s. It has %s", camera_name(camera), request->size, sizes);
     }
+    if (cameras_have_our_node())
+        return FAIL("Another regrade-camera is running. Choose " OUTPUT_NAME
+                    " in your program, or end that one first");
     g_autoptr(Grader) grader =
         grader_new(&mode, &request->options.configs[REGRADE_TASK_ENHANCE], error);
     if (!grader)
@@ -141,10 +148,11 @@ static gboolean serve(const Request *request, GstDevice *camera, GError **error)
     g_autofree char *description = mode_describe(&mode);
     g_unix_signal_add(SIGINT, quit, loop);
     g_unix_signal_add(SIGTERM, quit, loop);
-    g_unix_signal_add(SIGHUP, quit, loop);
+    if (signal(SIGHUP, SIG_IGN) != SIG_IGN) /* as nohup leaves it */
+        g_unix_signal_add(SIGHUP, quit, loop);
     say("Using %s: %s", camera_name(camera), description);
 
-    g_autoptr(GPtrArray) outputs = open_outputs(request, &grader->info, error);
+    g_autoptr(GPtrArray) outputs = open_outputs(request, camera, &grader->info, error);
     if (!outputs)
         return FALSE;
     terminal_start(G_OBJECT(grader->enhancer), loop);

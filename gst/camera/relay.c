@@ -21,14 +21,16 @@ enum {
 typedef struct {
     GMainLoop *loop;
     GError **error;
-    const char *name;
+    const char *name, *port;
     GstDevice *camera; /* NULL while it is unplugged */
     const Mode *mode;
     Grader *grader;
     GPtrArray *outputs;
+    gboolean has_twin; /* another camera has been seen with its name and mode */
 
     Capture *capture;   /* NULL while the camera is off */
     gboolean streaming; /* this capture has had a frame */
+    gboolean working;   /* and one that could be graded */
     char *failure;      /* of the last capture */
     gboolean said_failure;
     GstBuffer *last, *black;
@@ -71,7 +73,7 @@ static void close_camera(Relay *relay, const char *failure)
     g_free(relay->failure);
     relay->failure = g_strdup(failure);
     g_clear_pointer(&relay->capture, capture_free);
-    relay->streaming = FALSE;
+    relay->streaming = relay->working = FALSE;
     relay->waited_ticks = 0;
 }
 
@@ -80,10 +82,8 @@ static void on_frame(void *data, GstSample *sample)
     Relay *relay = data;
     g_autoptr(GError) error = NULL;
 
-    if (!relay->streaming) {
+    if (!relay->streaming)
         grader_restart(relay->grader, sample);
-        say("The camera is on");
-    }
     relay->streaming = TRUE;
 
     g_autoptr(GstBuffer) frame = grader_process(relay->grader, sample, &error);
@@ -91,6 +91,9 @@ static void on_frame(void *data, GstSample *sample)
         fail(relay, error);
     if (!frame)
         return;
+    if (!relay->working)
+        say("The camera is on");
+    relay->working = TRUE;
     send_frame(relay, frame);
     gst_buffer_replace(&relay->last, frame);
     relay->frameless_ticks = relay->waited_ticks = 0;
@@ -169,7 +172,9 @@ static gboolean tick(void *data)
 
     relay->waited_ticks++;
     if (relay->capture && relay->waited_ticks >= STALL_TICKS)
-        close_camera(relay, "it sends no pictures");
+        close_camera(relay, relay->streaming && !relay->working
+                                ? "its pictures are damaged; another --size may help"
+                                : "it sends no pictures");
     else if (!relay->capture && relay->camera && relay->waited_ticks >= RETRY_TICKS)
         open_camera(relay);
 
@@ -185,7 +190,7 @@ static gboolean follow_outputs(void *data)
     for (guint i = relay->outputs->len; i-- > 0;) {
         const Output *output = relay->outputs->pdata[i];
 
-        if (output->error && relay->outputs->len == 1) {
+        if (output->error && (output->is_vital || relay->outputs->len == 1)) {
             fail(relay, output->error);
         } else if (output->error) {
             say("%s", output->error->message);
@@ -201,8 +206,8 @@ static gboolean follow_outputs(void *data)
     return G_SOURCE_CONTINUE;
 }
 
-/* A camera that comes back may have another path, so it is known by its name. No other camera
- * stands in for it, as that might show what the user does not mean to. */
+/* A camera that comes back may be in another port, so it is known by its name, unless it has a
+ * twin. No other camera stands in for it, as that might show what the user does not mean to. */
 static gboolean follow_cameras(G_GNUC_UNUSED GstBus *bus, GstMessage *message, void *data)
 {
     Relay *relay = data;
@@ -210,15 +215,19 @@ static gboolean follow_cameras(G_GNUC_UNUSED GstBus *bus, GstMessage *message, v
 
     if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_DEVICE_REMOVED) {
         gst_message_parse_device_removed(message, &device);
-        if (device != relay->camera)
+        if (device != relay->camera) {
+            relay->has_twin |= camera_is_like(device, relay->name, relay->mode);
             return G_SOURCE_CONTINUE;
+        }
+        relay->port = camera_port(device);
         close_camera(relay, NULL);
         gst_clear_object(&relay->camera);
         say("%s is unplugged. Waiting for it to come back", relay->name);
         show_status(relay);
     } else if (GST_MESSAGE_TYPE(message) == GST_MESSAGE_DEVICE_ADDED && !relay->camera) {
         gst_message_parse_device_added(message, &device);
-        if (!camera_is_like(device, relay->name, relay->mode))
+        if (!camera_is_like(device, relay->name, relay->mode) ||
+            (relay->has_twin && !g_str_equal(camera_port(device), relay->port)))
             return G_SOURCE_CONTINUE;
         relay->camera = g_steal_pointer(&device);
         say("%s is back", relay->name);
@@ -240,8 +249,9 @@ gboolean relay_run(GMainLoop *loop, GstDevice *camera, const Mode *mode, Grader 
     g_autoptr(GSource) changed = g_source_new(&when_woken, sizeof(GSource));
     g_autoptr(GstBus) cameras = gst_device_monitor_get_bus(cameras_monitor());
     g_autoptr(GstBuffer) black = grader_black_frame(grader);
-    Relay relay = {loop,   error,   camera_name(camera), gst_object_ref(camera), mode,
-                   grader, outputs, .black = black};
+    Relay relay = {
+        loop,   error,   camera_name(camera), camera_port(camera), gst_object_ref(camera), mode,
+        grader, outputs, .black = black};
 
     g_source_set_callback(changed, follow_outputs, &relay, NULL);
     g_source_set_ready_time(changed, 0);

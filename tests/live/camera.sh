@@ -21,6 +21,18 @@ refuses() {
   (cd quiet && fails "$1" timeout 60 "${regrade_camera[@]}" "${@:2}")
 }
 
+never_wakes() {
+  local before
+  before=$(grep -h ctxt_switches "/proc/$1"/task/*/status)
+  sleep 1.1
+  [[ $(grep -h ctxt_switches "/proc/$1"/task/*/status) == "$before" ]]
+}
+
+# only_sees VIEWER CONDITION: in every frame so far that is not black.
+only_sees() {
+  awk "NF == 5 { left = \$3; right = \$4; warmth = \$5; if (!($black) && !($2)) exit 1 }" "$1.log"
+}
+
 test_it_mends_the_picture_and_runs_the_camera_only_while_somebody_watches() {
   webcam
   offer
@@ -38,6 +50,7 @@ test_it_mends_the_picture_and_runs_the_camera_only_while_somebody_watches() {
   stop second
   says 'Nobody is watching'
   eventually camera_is webcam off
+  eventually never_wakes "${pid[regrade]}"
 
   view third
   sees third "$mended"
@@ -99,8 +112,20 @@ test_mjpeg_comes_out_in_limited_range_and_damaged_frames_are_skipped() {
   view call
   sees call 'left == 16 && right == 235 && warmth == 0'
   gets_frames call 20
-  sees call 'left == 16 && right == 235 && warmth == 0'
+  only_sees call 'left == 16 && right == 235 && warmth == 0'
   same 1 "$(grep -c '^on' webcam.log)"
+}
+
+test_a_camera_with_only_short_frames_is_reported() {
+  start_pipewire
+  mkdir $small
+  head -c 1000 /dev/urandom >$small/1
+  plug webcam timed $small
+  offer
+  view call
+  says 'pictures are damaged; another --size'
+  only_sees call 0
+  if grep 'camera is on' regrade.log; then false; fi
 }
 
 test_each_frame_is_out_before_the_next_goes_in() {
@@ -142,6 +167,24 @@ test_a_call_outlasts_unplugging_and_gets_no_other_camera() {
   plug webcam timed $small
   view call
   sees call "$mended"
+}
+
+test_neither_a_twin_nor_a_screen_of_the_same_name_stands_in() {
+  webcam
+  offer
+  view call
+  LABEL=webcam plug twin timed $small
+  sees call "$mended"
+  stop webcam
+  says 'webcam is unplugged'
+  ROLE=Screen LABEL=webcam plug screen timed $small
+  sees call "$black"
+  stop twin
+  LABEL=webcam plug twin timed $small
+  gets_frames call 15
+  plug webcam timed $small
+  sees call "$mended"
+  same '' "$(cat twin.log screen.log)"
 }
 
 test_a_busy_camera_is_reported_and_taken_once_it_is_free() {
@@ -252,6 +295,27 @@ test_a_loopback_device_is_found_and_fed_while_it_has_readers() {
   last_luma video7 'luma == 16'
 }
 
+test_a_loopback_reader_that_came_first_counts() {
+  webcam
+  touch video7
+  start early bash -c 'exec 3<video7 && echo open && exec sleep 100'
+  eventually grep open early.log
+  offer
+  eventually last_luma video7 'luma > 65'
+  stop early
+  eventually camera_is webcam off
+}
+
+test_it_outlasts_a_hang_up_under_nohup_and_refuses_a_second_run() {
+  webcam
+  start regrade nohup "${regrade_camera[@]}"
+  eventually has_node regrade
+  kill -HUP "${pid[regrade]}"
+  refuses 'Another regrade-camera is running'
+  view call
+  sees call "$mended"
+}
+
 test_each_failure_names_its_cure() {
   local plugins
   start_pipewire
@@ -276,6 +340,7 @@ test_each_failure_names_its_cure() {
 test_it_says_so_and_ends_when_pipewire_does() {
   local status=0
   webcam
+  touch video7 # which is no use without the camera
   offer
   view call
   sees call "$mended"

@@ -4,7 +4,7 @@
  *
  * A mode such as yuy2-320x180-30 or mjpeg-640x360-15 is also the folder of its frames, which are
  * named 1, 2 and so on, and read as they are sent. Stepped, it sends one for each SIGUSR1.
- * It prints "on MODE", "off", and "sent MICROSECONDS". */
+ * Users see it as $LABEL, or else as NAME. It prints "on MODE", "off", and "sent MICROSECONDS". */
 #include <glib.h>
 #include <pipewire/pipewire.h>
 #include <spa/param/video/format-utils.h>
@@ -111,6 +111,7 @@ int main(int argc, char **argv)
     guint8 bytes[POD_BYTES];
     struct spa_pod_builder builder = SPA_POD_BUILDER_INIT(bytes, sizeof bytes);
     const struct spa_pod *modes[MAX_MODES];
+    const char *label = g_getenv("LABEL");
     const int count = argc - FIRST_MODE_ARGUMENT;
 
     g_assert_true(count > 0 && count <= MAX_MODES);
@@ -123,11 +124,12 @@ int main(int argc, char **argv)
     struct pw_loop *loop = pw_main_loop_get_loop(main_loop);
     pw_loop_add_signal(loop, SIGUSR1, on_signal, NULL);
     timer = pw_loop_add_timer(loop, on_timer, NULL);
-    stream = pw_stream_new_simple(
-        loop, argv[1],
-        pw_properties_new(PW_KEY_MEDIA_CLASS, "Video/Source", PW_KEY_MEDIA_ROLE, argv[2],
-                          PW_KEY_NODE_NAME, argv[1], PW_KEY_NODE_DESCRIPTION, argv[1], NULL),
-        &events, NULL);
+    stream = pw_stream_new_simple(loop, argv[1],
+                                  pw_properties_new(PW_KEY_MEDIA_CLASS, "Video/Source",
+                                                    PW_KEY_MEDIA_ROLE, argv[2], PW_KEY_NODE_NAME,
+                                                    argv[1], PW_KEY_NODE_DESCRIPTION,
+                                                    label ? label : argv[1], NULL),
+                                  &events, NULL);
     if (pw_stream_connect(stream, PW_DIRECTION_OUTPUT, PW_ID_ANY,
                           PW_STREAM_FLAG_DRIVER | PW_STREAM_FLAG_MAP_BUFFERS, modes, count) < 0)
         return EXIT_FAILURE;

@@ -20,7 +20,8 @@ typedef struct {
     Output output;
     gsize frame_bytes;
     int device, inotify, device_watch;
-    int readers;
+    char *path;  /* with no links in it */
+    int readers; /* that have opened it since the start */
     guint source, settling;
 } Loopback;
 
@@ -51,12 +52,28 @@ char *loopback_find(void)
     return found;
 }
 
+/* Finds a reader that came before the counting began, unless it is another user's. */
+static gboolean is_open_elsewhere(const char *path)
+{
+    g_autofree char *own = g_strdup_printf("/proc/%d/", getpid());
+    glob_t links = {0};
+    gboolean found = FALSE;
+
+    glob("/proc/[0-9]*/fd/*", GLOB_NOSORT, NULL, &links);
+    for (gsize i = 0; i < links.gl_pathc && !found; i++) {
+        g_autofree char *target = g_file_read_link(links.gl_pathv[i], NULL);
+        found = !g_strcmp0(target, path) && !g_str_has_prefix(links.gl_pathv[i], own);
+    }
+    globfree(&links);
+    return found;
+}
+
 static gboolean settle(void *data)
 {
     Loopback *self = data;
 
     self->settling = 0;
-    output_set_watched(&self->output, self->readers > 0);
+    output_set_watched(&self->output, self->readers > 0 || is_open_elsewhere(self->path));
     return G_SOURCE_REMOVE;
 }
 
@@ -81,8 +98,10 @@ static gboolean count_readers(int inotify, G_GNUC_UNUSED GIOCondition condition,
 
 static gboolean watch_readers(Loopback *self, const char *path, GError **error)
 {
-    g_autofree char *target = realpath(path, NULL);
-    g_autofree char *folder = g_path_get_dirname(target ? target : path);
+    self->path = realpath(path, NULL);
+    if (!self->path)
+        return FAIL("Cannot find %s: %s", path, g_strerror(errno));
+    g_autofree char *folder = g_path_get_dirname(self->path);
 
     self->inotify = inotify_init1(IN_NONBLOCK | IN_CLOEXEC);
     if (self->inotify >= 0)
@@ -92,6 +111,7 @@ static gboolean watch_readers(Loopback *self, const char *path, GError **error)
         return FAIL("Cannot watch %s for readers: %s. Raise the limits in /proc/sys/fs/inotify",
                     path, g_strerror(errno));
     self->source = g_unix_fd_add(self->inotify, G_IO_IN, count_readers, self);
+    self->settling = g_timeout_add(SETTLE_MS, settle, self);
     return TRUE;
 }
 
@@ -145,6 +165,7 @@ static void free_loopback(Output *output)
 
     g_clear_handle_id(&self->settling, g_source_remove);
     g_clear_handle_id(&self->source, g_source_remove);
+    free(self->path);
     if (self->inotify >= 0)
         close(self->inotify);
     if (self->device >= 0)

@@ -4,6 +4,7 @@
 #include <gst/video/video.h>
 
 #define OUTPUT_NAME "Regrade"
+#define OUTPUT_NODE "regrade" /* in PipeWire */
 #define LOOPBACK_DRIVER "v4l2 loopback"
 
 typedef struct Output Output;
@@ -12,6 +13,7 @@ struct Output {
     void (*write)(Output *output, GstBuffer *frame);
     void (*free)(Output *output);
 
+    gboolean is_vital; /* the camera goes with it */
     gboolean watched;
     GError *error;    /* why it has ended, if it has */
     GSource *changed; /* its owner's, which is woken when either of those changes; or NULL */

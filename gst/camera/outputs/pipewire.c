@@ -170,7 +170,7 @@ Output *pipewire_output_new(const GstVideoInfo *info, GError **error)
     static const struct spa_dict_item properties[] = {
         {PW_KEY_MEDIA_CLASS, "Video/Source"},
         {PW_KEY_MEDIA_ROLE, "Camera"},
-        {PW_KEY_NODE_NAME, "regrade"},
+        {PW_KEY_NODE_NAME, OUTPUT_NODE},
         {PW_KEY_NODE_DESCRIPTION, OUTPUT_NAME},
     };
 
