@@ -43,10 +43,12 @@ void findings_add(Findings *findings, RegradeTask task, RegradeStream *stream,
 
     if (report->cut >= CLEAR_CUT)
         json_array_add_double_element(findings->cuts, seconds);
-    /* If the GPU fails here it fails on the next frame too, and that reports it. */
-    if ((!report->predicted && findings->effect.frames) ||
-        !regrade_stream_get_grade(stream, &findings->grade, NULL) ||
-        !regrade_stream_get_filters(stream, &findings->filters, NULL) || !report->predicted)
+    /* The grade is kept from each prediction, and from the first frame, as a stored one has none.
+     * If the GPU fails here it fails on the next frame too, and that reports it. */
+    if ((report->predicted || !findings->effect.frames) &&
+        regrade_stream_get_grade(stream, &findings->grade, NULL))
+        regrade_stream_get_filters(stream, &findings->filters, NULL);
+    if (!report->predicted)
         return;
     findings->backend = report->backend == REGRADE_BACKEND_CUDA ? "cuda" : "cpu";
     if (task == REGRADE_TASK_UNFILTER)
