@@ -99,22 +99,22 @@ void overexpose(Canvas *given, Scene *scene, GRand *rng)
     for (int point = 0; point < CANVAS_POINTS; point++)
         scene->canvas->at[point] =
             colour_mix(scene->canvas->at[point], given->at[point],
-                       0.15f + 0.5f * rg_smoothstep(colour_luma(given->at[point]), 0.7f, 1));
+                       0.1f + 0.55f * rg_smoothstep(colour_luma(given->at[point]), 0.7f, 1));
     keep_burnt_white(given, scene->canvas);
 }
 
 void misjudge_colour(Canvas *given, Scene *scene, GRand *rng)
 {
     const Camera camera = enter_scene(given, rng);
-    const float kind = uniform(rng, 0, 1), strength = uniform(rng, 0.45f, 1.6f);
+    const float kind = uniform(rng, 0, 1), strength = log_uniform(rng, 0.45f, 2.3f);
     const Colour cast =
-        kind < 0.48f  ? light_colour(strength, bell(rng, 0.13f))
-        : kind < 0.8f ? light_colour(-0.85f * strength, bell(rng, 0.13f))
-                      : light_colour(bell(rng, 0.35f), strength * (kind < 0.95f ? 0.5f : -0.4f));
+        kind < 0.48f   ? light_colour(strength, bell(rng, 0.15f))
+        : kind < 0.76f ? light_colour(-0.75f * strength, bell(rng, 0.15f))
+                       : light_colour(bell(rng, 0.35f), strength * (kind < 0.91f ? 0.5f : -0.5f));
 
     camera_shoot(&camera, given,
-                 cast * exp2f(with_probability(rng, 0.3f) ? uniform(rng, -1.6f, 0)
-                                                          : bell(rng, 0.2f) - 0.15f));
+                 cast * exp2f(with_probability(rng, 0.45f) ? uniform(rng, -1.6f, 0)
+                                                           : bell(rng, 0.2f) - 0.15f));
     keep_burnt_white(given, scene->canvas);
 }
 
@@ -124,13 +124,16 @@ void backlight_person(Canvas *given, Scene *scene, GRand *rng)
     const float stops = uniform(rng, -4.2f, -1.5f), side = bell(rng, 0.6f);
     const Colour shade = exposure(stops, 0.15f, rng),
                  glare = exposure(uniform(rng, -0.1f, 1.7f), 0.05f, rng);
-    /* Indoors the room shares the person's shade, and only its windows are bright. */
-    const Colour room =
-        with_probability(rng, 0.2f) ? shade * exp2f(uniform(rng, 0, -stops)) : glare;
+    /* What shades a person often shades the room or the ground too, and leaves only the windows and
+     * the scene's own bright parts in the light. */
+    const Colour near =
+        with_probability(rng, 0.35f) ? shade * exp2f(uniform(rng, 0, -0.6f * stops)) : glare;
+    Mask lit;
 
+    find_lit_parts(lit, scene->canvas, uniform(rng, 0.05f, 0.7f), rng);
     for (int point = 0; point < CANVAS_POINTS; point++)
         given->at[point] *=
-            colour_mix(colour_mix(room, glare, scene->daylit[point]),
+            colour_mix(colour_mix(near, glare, rg_max(lit[point], scene->daylit[point])),
                        shade * (1 + side * (canvas_x(point) - 0.5f)), scene_person(scene, point));
     add_flare(given, rng);
     camera_shoot(&camera, given, grey(1));
@@ -139,12 +142,14 @@ void backlight_person(Canvas *given, Scene *scene, GRand *rng)
 
 void shade_all_but_daylight(Canvas *given, Scene *scene, GRand *rng)
 {
-    const float stops = uniform(rng, -5.2f, -1.6f);
+    const float stops = uniform(rng, -6.2f, -2);
     const Colour glare =
         exposure(with_probability(rng, 0.75f) ? bell(rng, 0.3f) : uniform(rng, -2, 0), 0.04f, rng);
     const Camera camera = enter_scene(given, rng);
 
-    relight(given, scene->daylit, exposure(stops, 0.2f, rng), glare);
+    /* Indoors the light has come off walls and floors, and is mostly warmer than the day. */
+    relight(given, scene->daylit,
+            exposure(stops, 0.3f, rng) * light_colour(uniform(rng, 0, 0.5f), 0), glare);
     camera_shoot(&camera, given, grey(1));
     keep_burnt_white(given, scene->canvas);
 }
@@ -157,11 +162,11 @@ void light_unevenly(Canvas *given, Scene *scene, GRand *rng)
                 soft = uniform(rng, 0.08f, 0.6f);
     Mask lit;
 
-    if (kind < 0.15f) {
+    if (kind < 0.1f) {
         canvas_vignette(given, uniform(rng, 0.25f, 0.55f), rng);
         return;
     }
-    if (kind < 0.65f)
+    if (kind < 0.7f)
         find_lit_parts(lit, given, uniform(rng, 0.1f, 0.5f), rng);
     else
         for (int point = 0; point < CANVAS_POINTS; point++)
@@ -169,41 +174,28 @@ void light_unevenly(Canvas *given, Scene *scene, GRand *rng)
                                            (canvas_y(point) - 0.5f) * down,
                                        -soft / 2, soft);
     const Camera camera = enter_scene(given, rng);
-    relight(given, lit, exposure(uniform(rng, -4, -1.8f), 0.12f, rng),
+    relight(given, lit, exposure(uniform(rng, -4.6f, -1.9f), 0.12f, rng),
             grey(uniform(rng, 0.8f, 1.4f)));
     camera_shoot(&camera, given, grey(1));
     keep_burnt_white(given, scene->canvas);
 }
 
-/* The air scatters its own light in, and more of it towards the horizon. */
-static void veil(Canvas *canvas, const Mask depth, float density, Colour air)
-{
-    const Camera plain = {0};
-
-    camera_undo(&plain, canvas, 1);
-    for (int point = 0; point < CANVAS_POINTS; point++) {
-        const float thickness = density * depth[point];
-        canvas->at[point] = colour_mix(canvas->at[point], air, thickness / (1 + thickness));
-    }
-    camera_shoot(&plain, canvas, grey(1));
-}
-
 void add_haze(Canvas *given, Scene *scene, GRand *rng)
 {
-    const float density = log_uniform(rng, 0.15f, 2.5f), rise = uniform(rng, 0, 2),
+    const float density = log_uniform(rng, 0.18f, 2.5f), rise = uniform(rng, 0, 2),
                 patchy = uniform(rng, 0, 0.5f);
-    const Colour air =
-        light_colour(bell(rng, 0.28f), bell(rng, 0.03f)) * uniform(rng, 0.35f, 0.85f);
-    const float nearby = uniform(rng, -2, -0.3f); /* below this, something stands before the haze */
+    const Colour air = light_colour(bell(rng, 0.36f), bell(rng, 0.03f)) * uniform(rng, 0.3f, 0.85f);
+    const float nearby =
+        uniform(rng, -1.8f, -0.3f); /* below this, something stands before the haze */
     Mask depth;
 
     mask_of_noise(depth, 4, 4, rng);
     for (int point = 0; point < CANVAS_POINTS; point++)
         depth[point] = (1 + rise * (0.5f - canvas_y(point))) * (1 + patchy * depth[point]) *
                        rg_smoothstep(depth[point] - nearby, -0.1f, 0.1f);
-    veil(given, depth, density, air);
+    canvas_veil(given, depth, density, air);
     /* Taking all of a thick fog away would leave little but noise. */
-    veil(scene->canvas, depth, 0.02f * density * density, air);
+    canvas_veil(scene->canvas, depth, 0.012f * density * density, air);
 }
 
 /* A cheap webcam under fluorescent light. Screens and lamps in the picture have their own light, so
@@ -229,16 +221,14 @@ void wash_out(Canvas *given, G_GNUC_UNUSED Scene *scene, GRand *rng)
     const float kind = uniform(rng, 0, 1);
     Adjustment fault = {.saturation = uniform(rng, -0.35f, 0.05f)};
 
-    if (kind < 0.36f) {
+    if (kind < 0.42f) {
         as_webcam(&fault, rng);
-    } else if (kind < 0.55f) { /* the wrong transfer function */
+    } else if (kind < 0.66f) { /* the wrong transfer function */
         add_to_all(fault.gamma, uniform(rng, 0.45f, 0.95f));
         fault.saturation /= 2;
-    } else if (kind < 0.78f) { /* a log profile, or a range that was squeezed twice */
-        add_to_all(fault.black, uniform(rng, 0.07f, 0.22f));
-        add_to_all(fault.white, uniform(rng, -0.4f, -0.1f));
-        add_to_all(fault.gamma, uniform(rng, -0.4f, 0.05f));
-        fault.saturation = uniform(rng, -0.5f, 0);
+    } else if (kind < 0.73f) { /* a range that was squeezed twice or more */
+        add_to_all(fault.black, uniform(rng, 0.06f, 0.2f));
+        add_to_all(fault.white, uniform(rng, -0.25f, -0.08f));
     } else { /* dyes that have faded, each at its own pace */
         static const float most_lost[3] = {0.48f, 0.25f, 0.33f}; /* cyan goes first */
         for (int c = 0; c < 3; c++) {
@@ -249,6 +239,23 @@ void wash_out(Canvas *given, G_GNUC_UNUSED Scene *scene, GRand *rng)
     }
     add_tint(fault.stops, 0.04f, rng);
     canvas_adjust(given, &fault);
+}
+
+/* A log profile, as cinema cameras and drones have: a raised black, equal steps for equal stops
+ * above the toe, room above white, and a gamut so wide that it looks pale. */
+void record_as_log(Canvas *given, G_GNUC_UNUSED Scene *scene, GRand *rng)
+{
+    const float black = uniform(rng, 0.06f, 0.16f), white = uniform(rng, 0.58f, 0.9f);
+    const float toe = log_uniform(rng, 0.008f, 0.08f), paleness = uniform(rng, 0.2f, 0.55f);
+    const float step = (white - black) / logf(1 + 1 / toe);
+
+    enter_scene(given, rng);
+    for (int point = 0; point < CANVAS_POINTS; point++) {
+        Colour light = colour_mix(given->at[point], grey(colour_luma(given->at[point])), paleness);
+        for (int c = 0; c < 3; c++)
+            light[c] = black + step * logf(1 + light[c] / toe);
+        given->at[point] = colour_clamp(light);
+    }
 }
 
 /* A camera's plain rendering: dim, flat and pale, with no foot to its curve. The target is what a

@@ -9,4 +9,4 @@ typedef void Fault(Canvas *given, Scene *scene, GRand *rng);
 
 Fault underexpose, overexpose, misjudge_colour;
 Fault backlight_person, shade_all_but_daylight, light_unevenly;
-Fault add_haze, wash_out, leave_undeveloped;
+Fault add_haze, wash_out, record_as_log, leave_undeveloped;

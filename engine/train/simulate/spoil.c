@@ -6,6 +6,9 @@
 
 #define LEAST_FAULT 0.045f /* the RMS error from which a picture counts as faulty */
 
+#define DEEP_SHADE 0.17f /* the luma below which a cell is in shade, */
+#define DAYLIGHT 0.5f    /* and above which it is lit */
+
 enum { MOST_TRIES = 8 };
 
 typedef void Mood(Scene *scene, GRand *rng);
@@ -78,29 +81,31 @@ static void to_taste(Scene *scene, GRand *rng)
 }
 
 static const Kind kinds[] = {
-    {0.09f, USUAL_PROPS, underexpose, .levelling = 0.6f},
-    {0.05f, USUAL_PROPS, overexpose},
-    {0.075f, {0.14f, 0.06f, 0.12f}, misjudge_colour},
-    {0.065f, {1, 0.35f, 0.2f, 0.01f}, backlight_person},
-    {0.024f, {0.25f, 1}, shade_all_but_daylight, .deserted = true},
-    {0.012f, {0.15f, 0, 1}, shade_all_but_daylight, .deserted = true},
-    {0.03f, USUAL_PROPS, light_unevenly},
-    {0.035f, {0.03f, 0, 0.4f}, add_haze, .deserted = true},
-    {0.075f, {0.25f, 0.08f, 0.12f, 0.02f}, wash_out},
-    {0.1f, {0.05f, 0.03f, 0.15f}, leave_undeveloped},
+    {0.08f, USUAL_PROPS, underexpose, .levelling = 0.6f},
+    {0.042f, USUAL_PROPS, overexpose},
+    {0.085f, {0.14f, 0.06f, 0.12f}, misjudge_colour},
+    {0.07f, {1, 0.35f, 0.2f, 0.01f}, backlight_person},
+    {0.04f, {0.25f, 1}, shade_all_but_daylight, .deserted = true},
+    {0.016f, {0.15f, 0, 1}, shade_all_but_daylight, .deserted = true},
+    {0.035f, {0.08f, 0.03f, 0.2f}, light_unevenly, .deserted = true},
+    {0.042f, {0.03f, 0, 0.3f}, add_haze, .deserted = true, .levelling = 0.15f},
+    {0.052f, {0.25f, 0.08f, 0.12f, 0.02f}, wash_out},
+    {0.025f, USUAL_PROPS, record_as_log},
+    {0.075f, {0.05f, 0.03f, 0.15f}, leave_undeveloped},
 
-    {0.105f, {0, 0.04f, 0.16f}},
-    {0.085f, {0.14f, 0.04f, 0.2f, 0.05f}, .mood = to_taste},
-    {0.055f, {1, 0.25f, 0.2f}},
-    {0.035f, {1, .backdrop = 1}},
+    {0.1f, {0, 0.07f, 0.16f}},
+    {0.08f, {0.14f, 0.04f, 0.2f, 0.05f}, .mood = to_taste},
+    {0.052f, {1, 0.25f, 0.2f}},
+    {0.033f, {1, .backdrop = 1}},
     {0.033f, {0.08f, 0.02f, 0.25f}, .mood = as_print},
+    {0.012f, {0.1f, 0, 0.3f}, .mood = scene_with_far_hills, true},
     {0.005f, {0}, .mood = made_plain, true},
     {0.011f, {0}, .mood = with_lights, true},
     {0.027f, {0}, .mood = scene_by_night, true},
     {0.012f, {1}, .mood = scene_by_flash},
     {0.009f, {0}, .mood = scene_by_lamplight, true},
     {0.014f, {0}, .mood = scene_at_sunset, true},
-    {0.053f, {0.3f}, .mood = scene_as_graphic},
+    {0.05f, {0.3f}, .mood = scene_as_graphic},
 };
 
 static const Kind *pick_kind(GRand *rng)
@@ -133,7 +138,7 @@ static void paint_setting(Scene *scene, const Photo *photo, const Kind *kind, GR
     const bool dull = canvas_levels(scene->canvas).darkest > uniform(rng, 0.12f, 0.25f);
     if (kind->fault == leave_undeveloped)
         return;
-    if (kind->levelling > 0 || dull || with_probability(rng, 0.3f))
+    if (kind->levelling > 0 || dull || with_probability(rng, kind->fault ? 0.15f : 0.3f))
         canvas_polish(scene->canvas, rg_max(kind->levelling, 0.15f));
     else if (kind->fault && with_probability(rng, 0.2f))
         soften(scene->canvas, rng);
@@ -161,14 +166,32 @@ static void compose(Scene *scene, const Photo *photo, const Kind *kind, GRand *r
         scene_add_person(scene, rng);
 }
 
+/* Some photos are backlit already. Called good, they would teach that only made-up shade is a
+ * fault. */
+static bool may_be_backlit(const Scene *scene)
+{
+    int shaded = 0, lit = 0;
+
+    for (int cell = 0; cell < RG_THUMB_CELLS; cell++) {
+        const float luma = colour_luma(canvas_cell(scene->canvas, cell));
+        shaded += luma < DEEP_SHADE;
+        lit += luma > DAYLIGHT;
+    }
+    return !scene->has_people && shaded > RG_THUMB_CELLS / 3 && lit > RG_THUMB_CELLS / 10;
+}
+
 void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, GRand *rng)
 {
     const Kind *kind = pick_kind(rng);
     Scene scene = {&sample->wanted, photos};
 
-    compose(&scene, photo, kind, rng);
-    if (kind->mood)
-        kind->mood(&scene, rng);
+    for (int i = 0; i < MOST_TRIES; i++, photo = any_photo(photos, rng)) {
+        compose(&scene, photo, kind, rng);
+        if (kind->mood)
+            kind->mood(&scene, rng);
+        if ((kind->mood && kind->mood != to_taste) || !may_be_backlit(&scene))
+            break;
+    }
     sample->given = sample->wanted;
     if (kind->fault)
         kind->fault(&sample->given, &scene, rng);

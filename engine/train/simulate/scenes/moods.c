@@ -10,9 +10,9 @@ static Colour lamp_colour(GRand *rng)
 {
     const float kind = uniform(rng, 0, 1);
 
-    if (kind < 0.6f)
-        return light_colour(uniform(rng, 0.8f, 3), bell(rng, 0.1f));
-    return kind < 0.88f ? light_colour(bell(rng, 0.5f), bell(rng, 0.15f))
+    if (kind < 0.72f)
+        return light_colour(uniform(rng, 1, 3), bell(rng, 0.1f));
+    return kind < 0.86f ? light_colour(bell(rng, 0.5f), bell(rng, 0.15f))
                         : light_colour(bell(rng, 1.5f), bell(rng, 0.8f));
 }
 
@@ -52,7 +52,7 @@ void scene_by_night(Scene *scene, GRand *rng)
                            log_uniform(rng, 0.004f, 0.1f);
     const bool city = with_probability(rng, 0.5f);
     const float flood = city ? log_uniform(rng, 0.1f, 1.5f) : uniform(rng, 1.2f, 3.5f);
-    const float reach = uniform(rng, -0.35f, 0.5f), fading = uniform(rng, 0, 0.8f);
+    const float reach = uniform(rng, -0.35f, 0.4f), fading = uniform(rng, 0.3f, 0.9f);
     Mask lit;
 
     mask_of_noise(lit, g_rand_int_range(rng, 2, 8), g_rand_int_range(rng, 2, 12), rng);

@@ -37,6 +37,10 @@ typedef struct {
 float scene_add_sky(Scene *scene, const Sky *sky, GRand *rng);
 void scene_add_day_sky(Scene *scene, GRand *rng);
 void scene_add_windows(Scene *scene, GRand *rng);
+/* The air scatters its own light in, the more the deeper it is. */
+void canvas_veil(Canvas *canvas, const Mask depth, float density, Colour air);
+/* A clear foreground before a blue distance, which is no fog to be taken away. */
+void scene_with_far_hills(Scene *scene, GRand *rng);
 
 /* moods.c: pictures that are dark or coloured because their scenes were. */
 
