@@ -195,7 +195,7 @@ void add_haze(Canvas *given, Scene *scene, GRand *rng)
                        rg_smoothstep(depth[point] - nearby, -0.1f, 0.1f);
     canvas_veil(given, depth, density, air);
     /* Taking all of a thick fog away would leave little but noise. */
-    canvas_veil(scene->canvas, depth, 0.012f * density * density, air);
+    canvas_veil(scene->canvas, depth, 0.006f * density * density, air);
 }
 
 /* A cheap webcam under fluorescent light. Screens and lamps in the picture have their own light, so

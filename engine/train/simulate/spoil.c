@@ -73,7 +73,7 @@ static void to_taste(Scene *scene, GRand *rng)
                         .shoulder = uniform(rng, 0.3f, 1)};
 
     add_to_all(taste.stops, uniform(rng, -0.55f, 0.55f));
-    add_to_all(taste.contrast, uniform(rng, -0.1f, 0.4f));
+    add_to_all(taste.contrast, uniform(rng, -0.1f, 0.55f));
     add_to_all(taste.black, with_probability(rng, 0.3f) ? uniform(rng, 0, 0.07f) : 0);
     add_to_all(taste.gamma, with_probability(rng, 0.25f) ? uniform(rng, 0, 0.25f) : 0);
     add_tint(taste.stops, 0.11f, rng);
@@ -84,11 +84,11 @@ static const Kind kinds[] = {
     {0.08f, USUAL_PROPS, underexpose, .levelling = 0.6f},
     {0.042f, USUAL_PROPS, overexpose},
     {0.085f, {0.14f, 0.06f, 0.12f}, misjudge_colour},
-    {0.07f, {1, 0.35f, 0.2f, 0.01f}, backlight_person},
+    {0.06f, {1, 0.35f, 0.2f, 0.01f}, backlight_person},
     {0.04f, {0.25f, 1}, shade_all_but_daylight, .deserted = true},
     {0.016f, {0.15f, 0, 1}, shade_all_but_daylight, .deserted = true},
     {0.035f, {0.08f, 0.03f, 0.2f}, light_unevenly, .deserted = true},
-    {0.042f, {0.03f, 0, 0.3f}, add_haze, .deserted = true, .levelling = 0.15f},
+    {0.05f, {0.03f, 0, 0.3f}, add_haze, .deserted = true, .levelling = 0.15f},
     {0.052f, {0.25f, 0.08f, 0.12f, 0.02f}, wash_out},
     {0.025f, USUAL_PROPS, record_as_log},
     {0.075f, {0.05f, 0.03f, 0.15f}, leave_undeveloped},
@@ -96,9 +96,9 @@ static const Kind kinds[] = {
     {0.1f, {0, 0.07f, 0.16f}},
     {0.08f, {0.14f, 0.04f, 0.2f, 0.05f}, .mood = to_taste},
     {0.052f, {1, 0.25f, 0.2f}},
-    {0.033f, {1, .backdrop = 1}},
+    {0.04f, {1, .backdrop = 1}},
     {0.033f, {0.08f, 0.02f, 0.25f}, .mood = as_print},
-    {0.012f, {0.1f, 0, 0.3f}, .mood = scene_with_far_hills, true},
+    {0.007f, {0.1f, 0, 0.3f}, .mood = scene_with_far_hills, true},
     {0.005f, {0}, .mood = made_plain, true},
     {0.011f, {0}, .mood = with_lights, true},
     {0.027f, {0}, .mood = scene_by_night, true},
@@ -167,7 +167,7 @@ static void compose(Scene *scene, const Photo *photo, const Kind *kind, GRand *r
 }
 
 /* Some photos are backlit already. Called good, they would teach that only made-up shade is a
- * fault. */
+ * fault. One with many middle tones is merely rich in contrast. */
 static bool may_be_backlit(const Scene *scene)
 {
     int shaded = 0, lit = 0;
@@ -177,7 +177,8 @@ static bool may_be_backlit(const Scene *scene)
         shaded += luma < DEEP_SHADE;
         lit += luma > DAYLIGHT;
     }
-    return !scene->has_people && shaded > RG_THUMB_CELLS / 3 && lit > RG_THUMB_CELLS / 10;
+    return !scene->has_people && shaded > RG_THUMB_CELLS / 3 && lit > RG_THUMB_CELLS / 10 &&
+           shaded + lit > 0.68f * RG_THUMB_CELLS;
 }
 
 void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, GRand *rng)

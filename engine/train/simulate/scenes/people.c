@@ -2,7 +2,7 @@
 
 enum { MOST_TRIES = 200 };
 
-#define DARKEST_SKIN 0.3f /* the luma of a very dark face in good light */
+#define DARKEST_SKIN 0.27f /* the luma of a very dark face in good light */
 
 void scene_crop(Scene *scene, const Photo *photo, float size, GRand *rng)
 {
@@ -32,9 +32,9 @@ static const Photo *find_portrait(const GPtrArray *photos, GRand *rng)
     return NULL;
 }
 
-/* Most portraits are of light skin, and the network must not take dark skin for a shadow. Skin is
- * what has the face's hue. Melanin absorbs more blue than red. */
-static void darken_skin(Scene *scene, GRand *rng)
+/* Most portraits are of light skin, and the network must not take dark skin, hair or clothes for a
+ * shadow. Skin is what has the face's hue. Melanin absorbs more blue than red. */
+static void darken_person(Scene *scene, GRand *rng)
 {
     Colour face = {RG_TINY, RG_TINY, RG_TINY};
     float points = RG_TINY;
@@ -45,15 +45,21 @@ static void darken_skin(Scene *scene, GRand *rng)
             points++;
         }
     }
-    const float luma = colour_luma(face) / points, darker = uniform(rng, DARKEST_SKIN, 0.5f) / luma;
+    const float luma = colour_luma(face) / points,
+                darker = with_probability(rng, 0.45f)
+                             ? rg_min(uniform(rng, DARKEST_SKIN, 0.48f) / luma, 1)
+                             : 1;
+    const float dress =
+        with_probability(rng, darker < 1 ? 0.5f : 0.25f) ? uniform(rng, 0.15f, 0.6f) : 1;
     const Colour hue = face / colour_luma(face);
     const Colour melanin = {powf(darker, 0.82f), powf(darker, 1.06f), powf(darker, 1.2f)};
 
-    for (int point = 0; point < CANVAS_POINTS && darker < 1; point++) {
+    for (int point = 0; point < CANVAS_POINTS; point++) {
         const Colour own = scene->canvas->at[point], off = own / (colour_luma(own) + 0.01f) - hue;
         const float alike = 1 - rg_smoothstep(fabsf(off[0]) + fabsf(off[2]), 0.15f, 0.3f);
         const float skin = rg_max(2 * scene->person[point] - 1, alike * scene_person(scene, point));
-        scene->canvas->at[point] = colour_mix(own, own * melanin, skin);
+        scene->canvas->at[point] =
+            own * colour_mix(grey(rg_lerp(1, dress, scene_person(scene, point))), melanin, skin);
     }
 }
 
@@ -68,6 +74,8 @@ void scene_add_person(Scene *scene, GRand *rng)
     const float centre = 0.5f + bell(rng, 0.16f),
                 top = rg_max(1 - height, 0) + uniform(rng, 0, 0.08f);
     const float brightness = uniform(rng, 0.8f, 1.05f);
+    /* The portraits are lit from the front, but good light often comes from one side. */
+    const float side = with_probability(rng, 0.3f) ? uniform(rng, -0.3f, 0.3f) : 0;
 
     for (int point = 0; point < CANVAS_POINTS; point++) {
         const float x = (canvas_x(point) - centre) / width + 0.5f,
@@ -82,14 +90,15 @@ void scene_add_person(Scene *scene, GRand *rng)
         const Colour own =
             photo_at(photo, x * (float)(photo->width - 1), y * (float)(photo->height - 1));
         const float cover = rg_min(2 * own[3], 1);
+        const float light = brightness * (1 + side * rg_clamp(6 * (x - 0.5f), -1, 1));
         scene->canvas->at[point] =
-            colour_mix(scene->canvas->at[point], colour_clamp(own * brightness), cover);
+            colour_mix(scene->canvas->at[point], colour_clamp(own * light), cover);
         scene->person[point] = rg_max(scene->person[point] * (1 - cover), own[3]);
         scene->daylit[point] *= 1 - cover;
     }
     scene->has_people = true;
-    if (photo && with_probability(rng, 0.4f))
-        darken_skin(scene, rng);
+    if (photo)
+        darken_person(scene, rng);
 }
 
 static Colour backdrop_colour(GRand *rng)
