@@ -62,7 +62,7 @@ static void add_flare(Canvas *light, GRand *rng)
 void underexpose(Canvas *given, Scene *scene, GRand *rng)
 {
     const float stops =
-        with_probability(rng, 0.5f) ? uniform(rng, -3.5f, -1.15f) : uniform(rng, -7.5f, -3);
+        with_probability(rng, 0.5f) ? uniform(rng, -3.5f, -1.55f) : uniform(rng, -7.5f, -3);
     Adjustment coding = {0};
     Mask lit;
 
@@ -142,7 +142,7 @@ void backlight_person(Canvas *given, Scene *scene, GRand *rng)
 
 void shade_all_but_daylight(Canvas *given, Scene *scene, GRand *rng)
 {
-    const float stops = uniform(rng, -6.2f, -2);
+    const float stops = uniform(rng, -6.2f, -2.6f);
     const Colour glare =
         exposure(with_probability(rng, 0.75f) ? bell(rng, 0.3f) : uniform(rng, -2, 0), 0.04f, rng);
     const Camera camera = enter_scene(given, rng);
@@ -174,7 +174,7 @@ void light_unevenly(Canvas *given, Scene *scene, GRand *rng)
                                            (canvas_y(point) - 0.5f) * down,
                                        -soft / 2, soft);
     const Camera camera = enter_scene(given, rng);
-    relight(given, lit, exposure(uniform(rng, -4.6f, -1.9f), 0.12f, rng),
+    relight(given, lit, exposure(uniform(rng, -4.8f, -2.5f), 0.12f, rng),
             grey(uniform(rng, 0.8f, 1.4f)));
     camera_shoot(&camera, given, grey(1));
     keep_burnt_white(given, scene->canvas);

@@ -6,7 +6,7 @@
 
 #define LEAST_FAULT 0.045f /* the RMS error from which a picture counts as faulty */
 
-#define DEEP_SHADE 0.17f /* the luma below which a cell is in shade, */
+#define DEEP_SHADE 0.13f /* the luma below which a cell is in shade, */
 #define DAYLIGHT 0.5f    /* and above which it is lit */
 
 enum { MOST_TRIES = 8 };
@@ -80,24 +80,43 @@ static void to_taste(Scene *scene, GRand *rng)
     canvas_adjust(scene->canvas, &taste);
 }
 
+/* The photos were chosen for middling brightness, but a retoucher often leaves a picture darker,
+ * with its highlights where they were and its ground in some shade. */
+static void in_low_key(Scene *scene, GRand *rng)
+{
+    const float mean = rg_clamp(colour_luma(canvas_levels(scene->canvas).mean), 0.1f, 0.9f);
+    const float shade = uniform(rng, 0, 0.35f);
+    Adjustment key = {.saturation = uniform(rng, -0.1f, 0.25f)};
+
+    add_to_all(key.gamma, rg_min(gamma_towards(mean, uniform(rng, 0.33f, 0.44f), 1), 0.3f));
+    add_to_all(key.white, uniform(rng, -0.15f, 0));
+    add_to_all(key.contrast, uniform(rng, 0, 0.25f));
+    add_tint(key.stops, 0.06f, rng);
+    canvas_adjust(scene->canvas, &key);
+    for (int point = 0; point < CANVAS_POINTS; point++)
+        scene->canvas->at[point] *= 1 - shade * canvas_y(point) * (1 - scene->daylit[point]) *
+                                            (1 - scene_person(scene, point));
+}
+
 static const Kind kinds[] = {
-    {0.08f, USUAL_PROPS, underexpose, .levelling = 0.6f},
+    {0.072f, USUAL_PROPS, underexpose, .levelling = 0.6f},
     {0.042f, USUAL_PROPS, overexpose},
-    {0.085f, {0.14f, 0.06f, 0.12f}, misjudge_colour},
+    {0.079f, {0.14f, 0.06f, 0.12f}, misjudge_colour},
     {0.06f, {1, 0.35f, 0.2f, 0.01f}, backlight_person},
     {0.04f, {0.25f, 1}, shade_all_but_daylight, .deserted = true},
     {0.016f, {0.15f, 0, 1}, shade_all_but_daylight, .deserted = true},
-    {0.035f, {0.08f, 0.03f, 0.2f}, light_unevenly, .deserted = true},
+    {0.027f, {0.08f, 0.03f, 0.2f}, light_unevenly, .deserted = true},
     {0.05f, {0.03f, 0, 0.3f}, add_haze, .deserted = true, .levelling = 0.15f},
     {0.052f, {0.25f, 0.08f, 0.12f, 0.02f}, wash_out},
     {0.025f, USUAL_PROPS, record_as_log},
-    {0.075f, {0.05f, 0.03f, 0.15f}, leave_undeveloped},
+    {0.065f, {0.05f, 0.03f, 0.15f}, leave_undeveloped},
 
-    {0.1f, {0, 0.07f, 0.16f}},
-    {0.08f, {0.14f, 0.04f, 0.2f, 0.05f}, .mood = to_taste},
+    {0.085f, {0, 0.07f, 0.16f}},
+    {0.07f, {0, 0.03f, 0.3f}, .mood = in_low_key, true},
+    {0.065f, {0.14f, 0.04f, 0.2f, 0.05f}, .mood = to_taste},
     {0.052f, {1, 0.25f, 0.2f}},
     {0.04f, {1, .backdrop = 1}},
-    {0.033f, {0.08f, 0.02f, 0.25f}, .mood = as_print},
+    {0.03f, {0.08f, 0.02f, 0.25f}, .mood = as_print},
     {0.007f, {0.1f, 0, 0.3f}, .mood = scene_with_far_hills, true},
     {0.005f, {0}, .mood = made_plain, true},
     {0.011f, {0}, .mood = with_lights, true},
@@ -105,7 +124,7 @@ static const Kind kinds[] = {
     {0.012f, {1}, .mood = scene_by_flash},
     {0.009f, {0}, .mood = scene_by_lamplight, true},
     {0.014f, {0}, .mood = scene_at_sunset, true},
-    {0.05f, {0.3f}, .mood = scene_as_graphic},
+    {0.045f, {0.3f}, .mood = scene_as_graphic},
 };
 
 static const Kind *pick_kind(GRand *rng)
@@ -178,7 +197,7 @@ static bool may_be_backlit(const Scene *scene)
         lit += luma > DAYLIGHT;
     }
     return !scene->has_people && shaded > RG_THUMB_CELLS / 3 && lit > RG_THUMB_CELLS / 10 &&
-           shaded + lit > 0.68f * RG_THUMB_CELLS;
+           shaded + lit > 0.6f * RG_THUMB_CELLS;
 }
 
 void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, GRand *rng)
@@ -190,7 +209,8 @@ void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, G
         compose(&scene, photo, kind, rng);
         if (kind->mood)
             kind->mood(&scene, rng);
-        if ((kind->mood && kind->mood != to_taste) || !may_be_backlit(&scene))
+        if ((kind->mood && kind->mood != to_taste && kind->mood != in_low_key) ||
+            !may_be_backlit(&scene))
             break;
     }
     sample->given = sample->wanted;
