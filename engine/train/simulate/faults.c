@@ -78,10 +78,11 @@ void underexpose(Canvas *given, Scene *scene, GRand *rng)
     }
     const float warmth = with_probability(rng, 0.25f) ? uniform(rng, 0, 0.8f) : 0;
     camera_shoot(&camera, given, exposure(stops, 0.16f, rng) * light_colour(warmth, 0));
-    /* In the dark an error of a level in the sensor's black is a cast. */
+    /* In the dark an error of a level in the sensor's black is a cast, most often a green one. */
     add_to_all(coding.black, bell(rng, 0.003f));
     for (int c = 0; c < 3; c++)
         coding.black[c] += bell(rng, 0.0015f);
+    coding.black[1] += with_probability(rng, 0.5f) ? uniform(rng, 0, 0.004f) : 0;
     add_to_all(coding.gamma, uniform(rng, -0.05f, 0.2f));
     coding.saturation = uniform(rng, -0.1f, 0.35f);
     canvas_adjust(given, &coding);
@@ -121,13 +122,13 @@ void misjudge_colour(Canvas *given, Scene *scene, GRand *rng)
 void backlight_person(Canvas *given, Scene *scene, GRand *rng)
 {
     const Camera camera = enter_scene(given, rng);
-    const float stops = uniform(rng, -4.2f, -1.5f), side = bell(rng, 0.6f);
+    const float stops = uniform(rng, -4, -1.3f), side = bell(rng, 0.6f);
     const Colour shade = exposure(stops, 0.15f, rng),
                  glare = exposure(uniform(rng, -0.1f, 1.7f), 0.05f, rng);
     /* What shades a person often shades the room or the ground too, and leaves only the windows and
      * the scene's own bright parts in the light. */
     const Colour near =
-        with_probability(rng, 0.35f) ? shade * exp2f(uniform(rng, 0, -0.6f * stops)) : glare;
+        with_probability(rng, 0.27f) ? shade * exp2f(uniform(rng, 0, -0.6f * stops)) : glare;
     Mask lit;
 
     find_lit_parts(lit, scene->canvas, uniform(rng, 0.05f, 0.7f), rng);

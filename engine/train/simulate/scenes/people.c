@@ -2,7 +2,7 @@
 
 enum { MOST_TRIES = 200 };
 
-#define DARKEST_SKIN 0.27f /* the luma of a very dark face in good light */
+#define DARKEST_SKIN 0.3f /* the luma of a very dark face in good light */
 
 void scene_crop(Scene *scene, const Photo *photo, float size, GRand *rng)
 {
@@ -46,11 +46,11 @@ static void darken_person(Scene *scene, GRand *rng)
         }
     }
     const float luma = colour_luma(face) / points,
-                darker = with_probability(rng, 0.45f)
+                darker = with_probability(rng, 0.4f)
                              ? rg_min(uniform(rng, DARKEST_SKIN, 0.48f) / luma, 1)
                              : 1;
     const float dress =
-        with_probability(rng, darker < 1 ? 0.5f : 0.25f) ? uniform(rng, 0.15f, 0.6f) : 1;
+        with_probability(rng, darker < 1 ? 0.35f : 0.25f) ? uniform(rng, 0.15f, 0.6f) : 1;
     const Colour hue = face / colour_luma(face);
     const Colour melanin = {powf(darker, 0.82f), powf(darker, 1.06f), powf(darker, 1.2f)};
 
@@ -75,7 +75,7 @@ void scene_add_person(Scene *scene, GRand *rng)
                 top = rg_max(1 - height, 0) + uniform(rng, 0, 0.08f);
     const float brightness = uniform(rng, 0.8f, 1.05f);
     /* The portraits are lit from the front, but good light often comes from one side. */
-    const float side = with_probability(rng, 0.3f) ? uniform(rng, -0.3f, 0.3f) : 0;
+    const float side = with_probability(rng, 0.2f) ? uniform(rng, -0.25f, 0.25f) : 0;
 
     for (int point = 0; point < CANVAS_POINTS; point++) {
         const float x = (canvas_x(point) - centre) / width + 0.5f,
