@@ -8,7 +8,7 @@
 /* The probability of a fault, across which enhancing sets in. */
 #define NEED_RANGE 0.22f, 0.75f
 /* Likewise with a dense head. That changes a picture more, so a doubt gets only a part of it. */
-#define DENSE_NEED_RANGE 0.4f, 1.0f
+#define DENSE_NEED_RANGE 0.5f, 1.0f
 #define MOST_BURN 0.004f /* of a dense network's prediction: see GradeEffect */
 
 #define RG_MOST_SANE 1e4f /* no picture calls for a larger number */

@@ -41,7 +41,7 @@ static void test_bars_leave_the_grade_alone_in_every_format(void)
     enum { SIDE = 256, BAR = 32, INNER = SIDE - 2 * BAR };
     const Box between = {(double)BAR / SIDE, (double)BAR / SIDE, 1 - (double)BAR / SIDE,
                          1 - (double)BAR / SIDE};
-    g_autoptr(Picture) inner = scene_new(INNER, INNER, 1, 0.45), boxed = picture_new(SIDE, SIDE);
+    g_autoptr(Picture) inner = scene_new(INNER, INNER, 1, 0.25), boxed = picture_new(SIDE, SIDE);
 
     for (int y = 0; y < INNER; y++)
         memcpy(boxed->rgba[(BAR + y) * SIDE + BAR], inner->rgba[(ptrdiff_t)y * INNER],
@@ -63,8 +63,10 @@ static void test_grey_is_graded_as_grey_rgb(const void *element)
                        rgba = video_info("RGBA", WIDTH, HEIGHT, NULL);
     g_autoptr(GstBuffer) in = dim_buffer(&grey, 1);
     g_autoptr(Picture) picture = picture_from_buffer(in, &grey);
-    g_autoptr(Picture) found = result_in(element, picture, &grey),
-                       expected = result_in(element, picture, &rgba);
+    /* The gate may take these made-up grey shapes for a night. */
+    g_autofree char *eager = g_strconcat(element, " sensitivity=1", NULL);
+    g_autoptr(Picture) found = result_in(eager, picture, &grey),
+                       expected = result_in(eager, picture, &rgba);
 
     g_assert_cmpfloat_with_epsilon(picture_brightness(found, WHOLE),
                                    picture_brightness(expected, WHOLE), 3);

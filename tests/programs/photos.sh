@@ -86,4 +86,13 @@ test_what_would_be_lost_is_refused() {
   done
 }
 
+test_a_real_backlit_face_is_lit() {
+  local face=crop=40:40:84:60,scale=1:1:flags=area,format=gray before after
+  ff -i "${dog%/*/*}/movie2/movie-hello.mp4" -vf crop=236:178:122:90 -frames:v 1 -update 1 in.png
+  regrade enhance in.png out.png
+  before=$(ff -i in.png -vf $face -f rawvideo - | od -An -tu1)
+  after=$(ff -i out.png -vf $face -f rawvideo - | od -An -tu1)
+  holds "$after > 1.25 * $before"
+}
+
 run_tests
