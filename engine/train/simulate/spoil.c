@@ -197,7 +197,7 @@ static bool may_be_backlit(const Scene *scene)
         lit += luma > DAYLIGHT;
     }
     return !scene->has_people && shaded > RG_THUMB_CELLS / 3 && lit > RG_THUMB_CELLS / 10 &&
-           shaded + lit > 0.6f * RG_THUMB_CELLS;
+           (float)(shaded + lit) > 0.6f * RG_THUMB_CELLS;
 }
 
 void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, GRand *rng)
