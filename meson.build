@@ -2,10 +2,13 @@ project('regrade', 'c',
   version: '0.1.0',
   license: 'LGPL-2.1-or-later',
   meson_version: '>= 1.0',
-  default_options: ['c_std=c11', 'buildtype=release', 'warning_level=2', 'b_ndebug=false'],
+  # c2x is C23 by the name that meson 1.0 knows.
+  default_options: ['c_std=c2x', 'buildtype=release', 'warning_level=2', 'b_ndebug=false'],
 )
 
 cc = meson.get_compiler('c')
+least_version = {'gcc': '16', 'clang': '22'}.get(cc.get_id(), '0')
+assert(cc.version().version_compare('>=' + least_version), 'Regrade needs GCC 16 or Clang 22. Name one with CC')
 fs = import('fs')
 
 add_project_arguments(

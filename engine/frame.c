@@ -2,9 +2,9 @@
 
 #include "kernels/scene/view.h"
 
-#define SAME_NUMBER(name, ...) G_STATIC_ASSERT((int)REGRADE_FORMAT_##name == RG_LAYOUT_##name);
+#define SAME_NUMBER(name, ...) static_assert((int)REGRADE_FORMAT_##name == RG_LAYOUT_##name);
 RG_LAYOUTS(SAME_NUMBER)
-G_STATIC_ASSERT(REGRADE_MAX_SIDE == RG_MAX_SIDE);
+static_assert(REGRADE_MAX_SIDE == RG_MAX_SIDE);
 
 static const struct {
     float red, blue;

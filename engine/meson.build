@@ -1,11 +1,5 @@
 json = dependency('json-glib-1.0', include_type: 'system')
 
-# The compiler does not report the files that RG_EMBED takes in. This header is remade when they
-# change, and a source that includes it is compiled again.
-stamp_command = ['touch', '@OUTPUT@']
-models_stamp = custom_target(output: 'models-stamp.h', command: stamp_command,
-  input: ['../models/lpf-video.safetensors', '../models/cair-video.safetensors'])
-
 # What the library, the trainer and the tests have in common.
 core_deps = [glib, json, kernels, dependency('dl')]
 core_library = static_library('core',
@@ -15,10 +9,9 @@ core_library = static_library('core',
   'grade/file.c', 'grade/grade.c',
   'graph/graph.c', 'graph/layers.c', 'graph/plan.c',
   'model/architecture.c', 'model/cache.c', 'model/design.c', 'model/file.c', 'model/look_names.c', 'model/model.c',
-  'model/safetensors.c', models_stamp,
+  'model/safetensors.c',
   'networks/cair.c', 'networks/deeplpf.c', 'networks/video.c',
   link_whole: static_library('fit', 'grade/fit.c', c_args: reassociate, dependencies: core_deps, pic: true),
-  c_args: '-DRG_MODELS="@0@"'.format(meson.project_source_root() / 'models'),
   dependencies: core_deps, pic: true)
 core = declare_dependency(link_with: core_library, dependencies: core_deps)
 
@@ -32,20 +25,19 @@ import('pkgconfig').generate(name: 'regrade', libraries: [library], requires: 'g
 
 cuda_modules = []
 if have_cuda
-  fatbins_stamp = custom_target(output: 'fatbins-stamp.h', command: stamp_command, input: fatbin_list)
   cuda_args = {
     'c_args': [fatbin_folder, '-DRG_GPUS=' + ','.join(gpus)],
     'dependencies': [glib, cuda_headers, cuda_driver, dependency('dl')],
     'include_directories': root,
   }
   cuda_core = static_library('cuda-core', 'cuda/convolutions.c', 'cuda/driver.c', 'cuda/network.c', 'cuda/support.c',
-    'module.c', fatbins_stamp, pic: true, kwargs: cuda_args)
+    'module.c', fatbin_list, pic: true, kwargs: cuda_args)
   # Modules lie beside the library, and take its error domain from it.
   module_args = cuda_args + {'link_with': [cuda_core, library], 'install': true, 'install_rpath': '$ORIGIN'}
   cuda_modules += shared_library('regrade-cuda',
     'cuda/analyser.c', 'cuda/chains.c', 'cuda/pinner.c', 'cuda/queue.c', 'cuda/renderer.c', 'cuda/executor.c',
-    'cuda/shared.c', fatbins_stamp, kwargs: module_args + {'dependencies': [cuda_args['dependencies'], kernels]})
-  cuda_modules += shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbins_stamp,
+    'cuda/shared.c', fatbin_list, kwargs: module_args + {'dependencies': [cuda_args['dependencies'], kernels]})
+  cuda_modules += shared_library('regrade-train-cuda', 'train/learner_cuda.c', fatbin_list,
     kwargs: module_args)
   if have_cudnn
     cuda_modules += shared_library('regrade-cudnn', 'cuda/cudnn.c',

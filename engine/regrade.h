@@ -214,10 +214,12 @@ typedef struct {
 } RegradeSettings;
 
 #define REGRADE_SETTINGS_DEFAULT                                                                   \
-    {                                                                                              \
-        .strength = 1, .smoothing = 0.4, .max_gain = 16, .tlsc = TRUE, .sensitivity = 0.5,         \
-        .denoise = 1                                                                               \
-    }
+    {.strength = 1,                                                                                \
+     .smoothing = 0.4,                                                                             \
+     .max_gain = 16,                                                                               \
+     .tlsc = TRUE,                                                                                 \
+     .sensitivity = 0.5,                                                                           \
+     .denoise = 1}
 
 typedef struct {
     gboolean changes_frame; /* if not, rendering would only copy it */
@@ -305,10 +307,7 @@ typedef struct {
     RegradeSettings settings;
 } RegradeConfig;
 
-#define REGRADE_CONFIG_DEFAULT                                                                     \
-    {                                                                                              \
-        .options.device = -1, .settings = REGRADE_SETTINGS_DEFAULT                                 \
-    }
+#define REGRADE_CONFIG_DEFAULT {.options.device = -1, .settings = REGRADE_SETTINGS_DEFAULT}
 
 /* Not if it only applies a grade file, and names nothing that a model would have to check. */
 REGRADE_API gboolean regrade_config_needs_model(const RegradeConfig *config);

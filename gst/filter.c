@@ -68,8 +68,8 @@ static void read_orientation(GstRegradeFilter *self, GstEvent *event)
     GstVideoOrientationMethod method;
     GstTagList *tags = NULL;
 
-    G_STATIC_ASSERT((int)GST_VIDEO_ORIENTATION_90L == REGRADE_TURN_270 &&
-                    (int)GST_VIDEO_ORIENTATION_UR_LL == REGRADE_FLIP_ANTIDIAGONAL);
+    static_assert((int)GST_VIDEO_ORIENTATION_90L == REGRADE_TURN_270 &&
+                  (int)GST_VIDEO_ORIENTATION_UR_LL == REGRADE_FLIP_ANTIDIAGONAL);
     gst_event_parse_tag(event, &tags);
     if (gst_video_orientation_from_tag(tags, &method))
         self->orientation = (RegradeOrientation)method;

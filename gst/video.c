@@ -1,9 +1,6 @@
 #include "video.h"
 
-#define SAME(name)                                                                                 \
-    {                                                                                              \
-        GST_VIDEO_FORMAT_##name, REGRADE_FORMAT_##name                                             \
-    }
+#define SAME(name) {GST_VIDEO_FORMAT_##name, REGRADE_FORMAT_##name}
 
 /* In order of preference. */
 static const struct {

@@ -45,7 +45,10 @@ if have_cuda
   endforeach
   assert(gpus != [], '-Dgpus names no GPU from 75 on that this toolkit knows')
 
-  nvcc_command = [nvcc, '--fatbin', '-std=c++17', '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
+  # nvcc runs a host compiler's preprocessor, and no toolkit takes GCC 16 for that. All take GCC 12.
+  nvcc_host = find_program('g++-12', 'g++-13', 'g++-14', 'g++-15')
+  nvcc_command = [nvcc, '-ccbin', nvcc_host, '--fatbin', '-std=c++20',
+    '-Xfatbin=-compress-all', '--threads=2', '--use_fast_math', gpu_flags,
     get_option('werror') ? ['-Werror=all-warnings'] : [], '-MD', '-MF', '@DEPFILE@', '-o', '@OUTPUT@', '@INPUT@']
   cuda_sources = {
     'render': ['pixel/render.cu'], 'denoise': ['denoise/denoise.cu'],
@@ -59,5 +62,5 @@ if have_cuda
       command: [nvcc_command, source.get(1, [])])}
     fatbin_list += fatbins[name]
   endforeach
-  fatbin_folder = '-DRG_FATBINS="@0@"'.format(meson.current_build_dir())
+  fatbin_folder = '--embed-dir=' + meson.current_build_dir()
 endif

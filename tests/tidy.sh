@@ -9,4 +9,4 @@ files=("$@")
 ((${#files[@]})) || mapfile -t files < <(git ls-files '*.c' '*.cpp')
 for file in "${files[@]}"; do
   ! grep -qF "\"../$file\"" "$build/compile_commands.json" || printf '%s\0' "$file"
-done | xargs -0 -n 1 -P "$(nproc)" clang-tidy --quiet -p "$build" 2>&1 | { grep -v 'warnings\? generated' || true; }
+done | xargs -0 -n 1 -P "$(nproc)" clang-tidy-22 --quiet -p "$build" 2>&1 | { grep -v 'warnings\? generated' || true; }

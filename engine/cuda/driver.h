@@ -4,7 +4,6 @@
 #include "engine/regrade.h"
 
 #include <cuda.h>
-#include <stdbool.h>
 
 gboolean rg_cuda_check(CUresult result, const char *call, GError **error);
 

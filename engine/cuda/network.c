@@ -1,11 +1,13 @@
 #include "network.h"
 
-#include "engine/embed.h"
-#include "fatbins-stamp.h"
 #include "kernels/layers/forward.h"
 
-RG_EMBED(rg_forward_fp32_fatbin, RG_FATBINS "/forward-fp32.fatbin");
-RG_EMBED(rg_forward_fp16_fatbin, RG_FATBINS "/forward-fp16.fatbin");
+alignas(16) static const unsigned char forward_fp32_fatbin[] = {
+#embed < forward - fp32.fatbin>
+};
+alignas(16) static const unsigned char forward_fp16_fatbin[] = {
+#embed < forward - fp16.fatbin>
+};
 
 enum { BLOCK_THREADS = 128, HALF_BYTES = 2 };
 
@@ -66,7 +68,7 @@ static gboolean prepare(RgCudaNetwork *self, RgPrecision precision, bool trainin
                        graph->input.height, (double)size / 1e9);
         return FALSE;
     }
-    if (!load_kernels(self, half ? rg_forward_fp16_fatbin : rg_forward_fp32_fatbin, error) ||
+    if (!load_kernels(self, half ? forward_fp16_fatbin : forward_fp32_fatbin, error) ||
         (half && !convert_weights(self, error)))
         return FALSE;
     self->convolutions = rg_convolutions_new(graph, self->memory.batch, precision, training, error);

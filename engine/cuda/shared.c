@@ -1,12 +1,17 @@
 #include "shared.h"
 
-#include "engine/embed.h"
-#include "fatbins-stamp.h"
-
-RG_EMBED(rg_analysis_fatbin, RG_FATBINS "/analysis.fatbin");
-RG_EMBED(rg_chain_fatbin, RG_FATBINS "/chain.fatbin");
-RG_EMBED(rg_denoise_fatbin, RG_FATBINS "/denoise.fatbin");
-RG_EMBED(rg_render_fatbin, RG_FATBINS "/render.fatbin");
+alignas(16) static const unsigned char analysis_fatbin[] = {
+#embed < analysis.fatbin>
+};
+alignas(16) static const unsigned char chain_fatbin[] = {
+#embed < chain.fatbin>
+};
+alignas(16) static const unsigned char denoise_fatbin[] = {
+#embed < denoise.fatbin>
+};
+alignas(16) static const unsigned char render_fatbin[] = {
+#embed < render.fatbin>
+};
 
 static GSList *in_use;
 G_LOCK_DEFINE_STATIC(in_use);
@@ -29,26 +34,25 @@ static gboolean load_kernels(RgShared *shared, GError **error)
     CUmodule *analysis = &shared->analysis_module, *denoise = &shared->denoise_module;
 
     for (int i = 0; i < RG_LAYOUT_COUNT; i++)
-        if (!rg_kernel_load(&shared->render_module, rg_render_fatbin, names[i][0],
-                            &shared->render[i], error) ||
-            !rg_kernel_load(denoise, rg_denoise_fatbin, names[i][1], &shared->import[i], error))
+        if (!rg_kernel_load(&shared->render_module, render_fatbin, names[i][0], &shared->render[i],
+                            error) ||
+            !rg_kernel_load(denoise, denoise_fatbin, names[i][1], &shared->import[i], error))
             return FALSE;
-    return rg_kernel_load(denoise, rg_denoise_fatbin, "measure", &shared->measure, error) &&
-           rg_kernel_load(denoise, rg_denoise_fatbin, "denoise", &shared->denoise, error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "between_bars", &shared->between_bars,
+    return rg_kernel_load(denoise, denoise_fatbin, "measure", &shared->measure, error) &&
+           rg_kernel_load(denoise, denoise_fatbin, "denoise", &shared->denoise, error) &&
+           rg_kernel_load(analysis, analysis_fatbin, "thumbnail", &shared->thumbnail, error) &&
+           rg_kernel_load(analysis, analysis_fatbin, "between_bars", &shared->between_bars,
                           error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "observe", &shared->observe, error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "features", &shared->features, error) &&
-           rg_kernel_load(analysis, rg_analysis_fatbin, "update", &shared->update, error);
+           rg_kernel_load(analysis, analysis_fatbin, "observe", &shared->observe, error) &&
+           rg_kernel_load(analysis, analysis_fatbin, "features", &shared->features, error) &&
+           rg_kernel_load(analysis, analysis_fatbin, "update", &shared->update, error);
 }
 
 static gboolean load_network(RgShared *shared, GError **error)
 {
     const gsize size = (gsize)shared->model->graph->weights * sizeof(float);
 
-    return rg_kernel_load(&shared->network_module, rg_chain_fatbin, "chain", &shared->chain,
-                          error) &&
+    return rg_kernel_load(&shared->network_module, chain_fatbin, "chain", &shared->chain, error) &&
            rg_device_copy_of(&shared->weights, shared->model->weights, size, error);
 }
 

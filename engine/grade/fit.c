@@ -214,7 +214,7 @@ PER_TARGET static void linearise(RgFitter *self, const Unknowns *unknowns, const
 /* Adds the damped solution to the unknowns. Factoring the last row too substitutes forwards. */
 PER_TARGET static void take_step(RgFitter *self, double damping, Unknowns *unknowns)
 {
-    double(*lower)[UNKNOWNS + 1] = self->factors.at, *step = lower[UNKNOWNS];
+    double (*lower)[UNKNOWNS + 1] = self->factors.at, *step = lower[UNKNOWNS];
 
     for (int i = 0; i <= UNKNOWNS; i++) {
         for (int j = 0; j <= MIN(i, UNKNOWNS - 1); j++) {

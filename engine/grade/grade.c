@@ -2,9 +2,9 @@
 
 #include "kernels/heads/predict.h"
 
-G_STATIC_ASSERT(sizeof(RegradeGrade) == sizeof(RgGrade) &&
-                offsetof(RegradeGrade, field) == offsetof(RgGrade, field) &&
-                offsetof(RegradeGrade, matrix) == offsetof(RgGrade, matrix));
+static_assert(sizeof(RegradeGrade) == sizeof(RgGrade) &&
+              offsetof(RegradeGrade, field) == offsetof(RgGrade, field) &&
+              offsetof(RegradeGrade, matrix) == offsetof(RgGrade, matrix));
 
 RgPlacedGrade *rg_grade_place(const RegradeGrade *grade, GError **error)
 {

@@ -1,15 +1,17 @@
 /* A model as a safetensors file: see docs/formats.md. */
-#include "engine/embed.h"
 #include "model.h"
-#include "models-stamp.h"
 
 /* Version 2 is an lpf-video with a dense head. Any other model is written as version 1, which
  * earlier releases read too. */
 #define PLAIN_VERSION "1"
 #define DENSE_VERSION "2"
 
-RG_EMBED(rg_lpf_video_file, RG_MODELS "/lpf-video.safetensors");
-RG_EMBED(rg_cair_video_file, RG_MODELS "/cair-video.safetensors");
+alignas(16) static const unsigned char lpf_video_file[] = {
+#embed "../../models/lpf-video.safetensors"
+};
+alignas(16) static const unsigned char cair_video_file[] = {
+#embed "../../models/cair-video.safetensors"
+};
 
 gboolean rg_model_read_weights(RegradeModel *model, const RgTensorFile *file, GError **error)
 {
@@ -60,8 +62,8 @@ static RegradeModel *model_for(const RgTensorFile *file, GError **error)
 
 RegradeModel *rg_model_parse(RegradeTask task, GBytes *bytes, GError **error)
 {
-    static const char *const purposes[] = {
-        [REGRADE_TASK_ENHANCE] = "enhancing", [REGRADE_TASK_UNFILTER] = "removing looks"};
+    static const char *const purposes[] = {[REGRADE_TASK_ENHANCE] = "enhancing",
+                                           [REGRADE_TASK_UNFILTER] = "removing looks"};
     g_autoptr(RgTensorFile) file = rg_tensor_file_parse(bytes, error);
     g_autoptr(RegradeModel) model = file ? model_for(file, error) : NULL;
 
@@ -88,9 +90,9 @@ RegradeModel *rg_model_open(RegradeTask task, const char *path, GError **error)
 
 RegradeModel *rg_model_built_in(RegradeTask task, GError **error)
 {
-    const char *start = task == REGRADE_TASK_ENHANCE ? rg_lpf_video_file : rg_cair_video_file;
-    const char *end = task == REGRADE_TASK_ENHANCE ? rg_lpf_video_file_end : rg_cair_video_file_end;
-    g_autoptr(GBytes) bytes = g_bytes_new_static(start, (guintptr)end - (guintptr)start);
+    g_autoptr(GBytes) bytes = task == REGRADE_TASK_ENHANCE
+                                  ? g_bytes_new_static(lpf_video_file, sizeof lpf_video_file)
+                                  : g_bytes_new_static(cair_video_file, sizeof cair_video_file);
 
     return rg_model_parse(task, bytes, error);
 }

@@ -7,7 +7,7 @@
 #include <math.h>
 #include <string.h>
 
-G_STATIC_ASSERT(G_BYTE_ORDER == G_LITTLE_ENDIAN);
+static_assert(G_BYTE_ORDER == G_LITTLE_ENDIAN);
 
 enum {
     MAX_FILE_BYTES = 1 << 30,

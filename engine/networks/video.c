@@ -4,7 +4,7 @@
 #include "kernels/scene/thumbnail.h"
 #include "networks.h"
 
-G_STATIC_ASSERT((int)RG_FEATURES == (int)RG_VECTOR);
+static_assert((int)RG_FEATURES == (int)RG_VECTOR);
 
 enum { HIDDEN = 256, AVERAGED = 32 /* of the colour features; the rest are maximised */ };
 

@@ -1,12 +1,12 @@
 /* Each pass is one CUDA graph, with its copies from and to pinned memory. */
 #include "engine/cuda/network.h"
-#include "engine/embed.h"
-#include "fatbins-stamp.h"
 #include "learner.h"
 
 #include <string.h>
 
-RG_EMBED(rg_backward_fatbin, RG_FATBINS "/backward.fatbin");
+alignas(16) static const unsigned char backward_fatbin[] = {
+#embed < backward.fatbin>
+};
 
 typedef struct {
     Learner base;
@@ -140,8 +140,8 @@ static gboolean allocate(CudaLearner *self, GError **error)
 {
     const RgGraph *graph = self->graph;
 
-    return rg_op_kernels_load(&self->backward_module, rg_backward_fatbin, "backward",
-                              self->backward, error) &&
+    return rg_op_kernels_load(&self->backward_module, backward_fatbin, "backward", self->backward,
+                              error) &&
            rg_device_alloc(&self->grads.weights, weight_bytes(self), error) &&
            rg_device_alloc(&self->grads.values,
                            (gsize)graph->values * (gsize)self->base.batch * sizeof(float), error) &&

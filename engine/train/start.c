@@ -75,7 +75,7 @@ static void seed_vignette(RegradeModel *model)
 static void pass_picture_through(RegradeModel *model)
 {
     const RgLpfDesign *design = &model->design;
-    float(*weights)[3 * 3][RG_VECTOR] =
+    float (*weights)[3 * 3][RG_VECTOR] =
         (void *)(model->weights + rg_graph_offset(model->graph, "backbonenet.final_conv.weight"));
 
     memset(weights, 0, 3 * sizeof *weights);

@@ -119,7 +119,7 @@ RG_INLINE void multiply_panel(float *product, ptrdiff_t pitch, bool add, Strided
 RG_INLINE void multiply_by_panels(float *product, bool add, Strided a, Strided b, int rows,
                                   int columns, int depth)
 {
-    _Alignas(vf) float copy[PANEL_DEPTH][PANEL_COLUMNS];
+    alignas(vf) float copy[PANEL_DEPTH][PANEL_COLUMNS];
 
     for (int k = 0; k < depth; k += PANEL_DEPTH, add = true) {
         const int deep = rg_min_int(depth - k, PANEL_DEPTH);

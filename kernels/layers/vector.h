@@ -35,7 +35,7 @@ struct alignas(RG_VECTOR == 1 ? 4 : 16) RgVector {
 };
 
 #define VECTOR_OPERATOR(symbol)                                                                    \
-    RG_INLINE RgVector &operator symbol##=(RgVector &a, RgVector b)                                \
+    RG_INLINE RgVector &operator symbol## = (RgVector & a, RgVector b)                             \
     {                                                                                              \
         UNROLLED_FOR (i, RG_VECTOR)                                                                \
             a[i] = a[i] symbol b[i];                                                               \

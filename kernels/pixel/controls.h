@@ -3,14 +3,8 @@
 
 #include "grade.h"
 
-#define WARMTH_STOPS                                                                               \
-    {                                                                                              \
-        0.4f, 0, -0.6f                                                                             \
-    } /* of each channel, at a warmth of 1 */
-#define TINT_STOPS                                                                                 \
-    {                                                                                              \
-        0.2f, -0.3f, 0.2f                                                                          \
-    }
+#define WARMTH_STOPS {0.4f, 0, -0.6f} /* of each channel, at a warmth of 1 */
+#define TINT_STOPS {0.2f, -0.3f, 0.2f}
 #define SHADOW_LIFT 1.5f /* the slope at black rises by this at most, */
 #define SHADOW_CUT 0.8f  /* and falls by this */
 #define DISPLAY_GAMMA 2.2f

@@ -19,8 +19,8 @@ typedef struct {
 RG_INLINE void rg_trace(RgTrace *trace, const RgGrade *grade, const float rgb[3], float x, float y)
 {
     const RgPlace column = trace->column = rg_place(x), row = trace->row = rg_place(y);
-    const float(*above)[3][4] = &grade->field[row.knot * RG_KNOTS + column.knot];
-    const float(*below)[3][4] = above + RG_KNOTS;
+    const float (*above)[3][4] = &grade->field[row.knot * RG_KNOTS + column.knot];
+    const float (*below)[3][4] = above + RG_KNOTS;
 
     UNROLLED_FOR (c, 3) {
         const RgPlace place = rg_place(trace->in[c] = rgb[c]);

@@ -66,7 +66,7 @@ void emu_untrack(void *object)
 void emulator_inject(EmulatorFault fault, const char *name, int after)
 {
     G_GNUC_UNUSED g_autoptr(GRecMutexLocker) locker = emu_lock();
-    injection = (__typeof__(injection)){fault, name, NULL, after};
+    injection = (typeof(injection)){fault, name, NULL, after};
 }
 
 const char *emulator_injected_at(void)

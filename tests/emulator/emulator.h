@@ -5,8 +5,6 @@
  * pass, such as a race, ends the process with a message. */
 #pragma once
 
-#include <stdbool.h>
-
 enum { EMULATOR_MOST_DEVICES = 2 };
 
 typedef struct {

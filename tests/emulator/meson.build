@@ -34,7 +34,7 @@ foreach name, source : cuda_sources + {'planted': ['../tests/emulator/tests/plan
       '-fno-sanitize=all', '-fsanitize=thread,alignment,bounds,unreachable', '-fno-sanitize-recover=all',
     ],
     link_args: ['-fno-sanitize=all', '-fsanitize=alignment'], link_with: emulated_driver, dependencies: cuda_headers,
-    include_directories: root, override_options: 'cpp_std=c++17')
+    include_directories: root, override_options: 'cpp_std=c++20') # the newest that nvcc has
 endforeach
 
 # The programs that run on a GPU run here unchanged, as the loader finds the stand-ins first.
@@ -67,9 +67,8 @@ if not is_disabler(cli)
 endif
 
 # These set the emulator up or ask it, and so run nowhere else.
-planted_stamp = custom_target(output: 'planted-stamp.h', command: stamp_command, input: planted_fatbin)
 foreach name : ['checks', 'counts'] + (have_cuda_memory ? ['faults', 'reach'] : [])
-  program = executable('test-' + name, 'tests/test_@0@.c'.format(name), planted_stamp,
+  program = executable('test-' + name, 'tests/test_@0@.c'.format(name), planted_fatbin,
     c_args: ['-DPLANTED_FATBIN="@0@"'.format(planted_fatbin.full_path()), '-DOLDEST_GPU=' + gpus[0],
              '-DHAVE_CUDNN=@0@'.format(have_cudnn.to_int())],
     link_with: emulated_driver, dependencies: device)

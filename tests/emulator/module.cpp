@@ -2,12 +2,13 @@
  * FATBIN, and the KERNEL_LIST that list-kernels.sh makes of it. */
 #include <utility>
 
-#include "engine/embed.h"
 #include "intrinsics.h"
 
 #include SOURCE /* NOLINT(bugprone-suspicious-include) */
 
-RG_EMBED(fatbin, FATBIN);
+alignas(16) static const unsigned char fatbin[] = {
+#embed FATBIN
+};
 
 /* From the linker. The section is there even if no kernel has shared memory. */
 __asm__(".pushsection cuda_shared, \"aw\"\n.popsection");
@@ -46,4 +47,5 @@ static const EmulatedKernel kernels[] = {
 };
 
 extern "C" __attribute__((visibility("default"))) const EmulatedModule emulated_module = {
-    fatbin, fatbin_end, __ehdr_start, _end, __start_cuda_shared, __stop_cuda_shared, kernels};
+    fatbin, fatbin + sizeof fatbin, __ehdr_start, _end, __start_cuda_shared, __stop_cuda_shared,
+    kernels};

@@ -20,10 +20,10 @@ typedef struct {
 
 /* Each module exports one of these, as `emulated_module`. */
 typedef struct {
-    const char *fatbin, *fatbin_end; /* what nvcc made of the same source */
-    const char *image, *image_end;   /* its own code and constants */
-    const char *shared, *shared_end; /* its __shared__ variables */
-    const EmulatedKernel *kernels;   /* ending in one with no name */
+    const unsigned char *fatbin, *fatbin_end; /* what nvcc made of the same source */
+    const char *image, *image_end;            /* its own code and constants */
+    const char *shared, *shared_end;          /* its __shared__ variables */
+    const EmulatedKernel *kernels;            /* ending in one with no name */
 } EmulatedModule;
 
 /* Runs every thread of a grid. */

@@ -77,7 +77,7 @@ static CUresult check_compatibility(const EmulatedModule *module, CUdevice devic
 
     if (emulator_setup.driver_version / 1000 < CUDA_VERSION / 1000)
         return CUDA_ERROR_INVALID_IMAGE;
-    for (const char *at = module->fatbin + sizeof(FatbinHeader); at < module->fatbin_end;
+    for (const unsigned char *at = module->fatbin + sizeof(FatbinHeader); at < module->fatbin_end;
          at += entry.header_size + entry.size) {
         memcpy(&entry, at, sizeof entry);
         if (entry.capability > own)

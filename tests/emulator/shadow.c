@@ -96,7 +96,7 @@ void shadow_begin_task(const char *name, unsigned serial)
 {
     const uint64_t start = (uint64_t)serial << 32;
 
-    task = (__typeof__(task)){name, .task_start = start, start, start, start, start};
+    task = (typeof(task)){name, .task_start = start, start, start, start, start};
 }
 
 void shadow_begin_block(const EmulatedModule *module)

@@ -4,8 +4,6 @@
 
 #include "module.h"
 
-#include <stdbool.h>
-
 /* Returns NULL if there is no room. */
 void *shadow_allocate(size_t size);
 void shadow_free(void *memory, size_t size);

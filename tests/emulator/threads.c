@@ -141,7 +141,7 @@ void emu_run_grid(const EmulatedModule *module, const EmulatedKernel *kernel, ui
         start_fiber(started);
     for (int i = 0; i < threads; i++)
         fibers[i].index = index_in(block, (unsigned)i);
-    launch = (__typeof__(launch)){kernel, arguments, grid, block, .skipped_barrier = -1};
+    launch = (typeof(launch)){kernel, arguments, grid, block, .skipped_barrier = -1};
     if (!g_strcmp0(kernel->name, emulator_setup.kernel_without_barrier))
         launch.skipped_barrier = emulator_setup.skipped_barrier;
 

@@ -1,8 +1,8 @@
 # The body of `./dev fuzz`, whose functions it uses.
 # shellcheck shell=bash
 
-need clang libclang-rt-dev
-CC=clang build build-fuzz -Dfuzzers=true -Dcuda=disabled -Dcli=disabled -Dbuildtype=debug -Doptimization=1 \
+need clang-22 libclang-rt-22-dev
+CC=clang-22 build build-fuzz -Dfuzzers=true -Dcuda=disabled -Dcli=disabled -Dbuildtype=debug -Doptimization=1 \
   -Db_sanitize=address,undefined -Db_lundef=false -Dc_args=-fsanitize=fuzzer-no-link
 
 corpus=build-fuzz/corpus

@@ -16,7 +16,7 @@
 /* NOLINTBEGIN(readability-inconsistent-declaration-parameter-name) */
 EXPORT int glob(const char *pattern, int flags, int (*on_error)(const char *, int), glob_t *found)
 {
-    __typeof__(glob) *real = dlsym(RTLD_NEXT, "glob64");
+    typeof(glob) *real = dlsym(RTLD_NEXT, "glob64");
 
     return real(strcmp(pattern, "/dev/video*") ? pattern : "video*", flags, on_error, found);
 }

@@ -6,7 +6,7 @@
 
 #define EXPORT __attribute__((visibility("default"), no_sanitize("thread")))
 #define REAL(function)                                                                             \
-    static __typeof__(function) *real;                                                             \
+    static typeof(function) *real;                                                                 \
     if (!real)                                                                                     \
     *(void **)&real = dlsym(RTLD_NEXT, #function)
 

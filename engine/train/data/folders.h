@@ -2,7 +2,6 @@
 #pragma once
 
 #include <glib.h>
-#include <stdbool.h>
 
 /* The paths of a folder's entries, sorted, without the hidden ones. */
 GPtrArray *folder_list(const char *folder, GError **error);

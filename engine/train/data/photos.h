@@ -5,7 +5,6 @@
 #include "folders.h"
 
 #include <math.h>
-#include <stdbool.h>
 
 typedef struct Photo {
     int width, height;

@@ -167,7 +167,7 @@ void lab_and_ms_ssim(const float *output, const float *target, int side, LabWeig
 {
     const int pixels = side * side;
     g_autofree Lightness *lightness = g_new0(Lightness, pixels);
-    g_autofree float(*lightness_slopes)[3] = g_malloc_n((gsize)pixels, sizeof *lightness_slopes);
+    g_autofree float (*lightness_slopes)[3] = g_malloc_n((gsize)pixels, sizeof *lightness_slopes);
 
     score_image(score, output, target, pixels);
     for (ptrdiff_t i = 0; i < pixels; i++) {

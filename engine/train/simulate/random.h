@@ -3,7 +3,6 @@
 
 #include <glib.h>
 #include <math.h>
-#include <stdbool.h>
 
 static inline float uniform(GRand *rng, float low, float high)
 {

@@ -18,10 +18,7 @@ typedef struct {
     float person, windows, sky, backdrop;
 } Props;
 
-#define USUAL_PROPS                                                                                \
-    {                                                                                              \
-        0.14f, 0.06f, 0.12f, 0.02f                                                                 \
-    }
+#define USUAL_PROPS {0.14f, 0.06f, 0.12f, 0.02f}
 
 typedef struct {
     float share; /* of all examples */

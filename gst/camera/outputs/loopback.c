@@ -80,7 +80,7 @@ static gboolean settle(void *data)
 static gboolean count_readers(int inotify, G_GNUC_UNUSED GIOCondition condition, void *data)
 {
     Loopback *self = data;
-    _Alignas(struct inotify_event) char bytes[sizeof(struct inotify_event) + NAME_MAX + 1];
+    alignas(struct inotify_event) char bytes[sizeof(struct inotify_event) + NAME_MAX + 1];
     const gssize length = read(inotify, bytes, sizeof bytes);
 
     for (gssize at = 0; at < length;) {

@@ -1,10 +1,10 @@
 /* The emulator can fail: it catches faults that are planted in kernels and in the engine. */
-#include "engine/embed.h"
-#include "planted-stamp.h"
 #include "tests/emulator/emulator.h"
 #include "tests/support/device.h"
 
-RG_EMBED(planted_fatbin, PLANTED_FATBIN);
+alignas(16) static const unsigned char planted_fatbin[] = {
+#embed PLANTED_FATBIN
+};
 
 enum { BLOCKS = 2, THREADS = 64 };
 
