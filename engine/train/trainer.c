@@ -117,7 +117,7 @@ static void make_thumbnail(const Trainer *trainer, Shard *shard, int index, int 
     const Photo *photo = start_sample(trainer, rng, index);
     Sample *sample = &shard->samples[slot];
 
-    sample->face_points = 0;
+    sample->focus_points = 0;
     sample->keeps_white = false;
     if (twin)
         *sample = sample[-1];

@@ -62,7 +62,7 @@ static void test_examples_are_pictures_and_of_both_kinds(void)
     for (int i = 0; i < EXAMPLES; i++) {
         if (i == EXAMPLES / 3)
             g_ptr_array_add(photos, photo_of_scene(40, 50, 3, true));
-        sample->face_points = 0;
+        sample->focus_points = 0;
         sample_spoil(sample, any_photo(photos, rng), photos, rng);
         for (int value = 0; value < CANVAS_POINTS * 3; value++) {
             const float given = sample->given.at[value / 3][value % 3],
@@ -72,7 +72,7 @@ static void test_examples_are_pictures_and_of_both_kinds(void)
         }
         g_assert_true(sample->label || canvas_distance(&sample->given, &sample->wanted) < 0.05f);
         faulty += sample->label;
-        with_faces += sample->face_points > 0;
+        with_faces += sample->focus_points > 0;
     }
     g_assert_cmpint(abs(faulty - EXAMPLES / 2), <, EXAMPLES / 6);
     g_assert_cmpint(with_faces, >, EXAMPLES / 10);

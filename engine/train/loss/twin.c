@@ -10,7 +10,7 @@ static float weight_of(const RgHeads *heads, size_t index)
                : index < CAIR_GUESS_VALUES             ? 0.2f
                                                        : 0.02f;
     if (offset == offsetof(LpfOutput, need))
-        return 0.3f;
+        return 0.45f;
     if (is_cell(heads, (int)index))
         return 0.005f;
     return offset == offsetof(LpfOutput, exposure) ? 8

@@ -66,7 +66,7 @@ void underexpose(Canvas *given, Scene *scene, GRand *rng)
     Adjustment coding = {0};
     Mask lit;
 
-    if (with_probability(rng, 0.12f)) { /* dimmed after it was encoded */
+    if (with_probability(rng, 0.18f)) { /* dimmed after it was encoded */
         add_to_all(coding.white, log_uniform(rng, 0.12f, 0.6f) - 1);
         canvas_adjust(given, &coding);
         return;
@@ -129,13 +129,16 @@ void backlight_person(Canvas *given, Scene *scene, GRand *rng)
      * the scene's own bright parts in the light. */
     const Colour near =
         with_probability(rng, 0.27f) ? shade * exp2f(uniform(rng, 0, -0.6f * stops)) : glare;
+    /* The light from behind may catch one edge of the person. */
+    const int rim = with_probability(rng, 0.35f) ? g_rand_int_range(rng, -2, 3) : 0;
     Mask lit;
 
     find_lit_parts(lit, scene->canvas, uniform(rng, 0.05f, 0.7f), rng);
     for (int point = 0; point < CANVAS_POINTS; point++)
-        given->at[point] *=
-            colour_mix(colour_mix(near, glare, rg_max(lit[point], scene->daylit[point])),
-                       shade * (1 + side * (canvas_x(point) - 0.5f)), scene_person(scene, point));
+        given->at[point] *= colour_mix(
+            colour_mix(near, glare, rg_max(lit[point], scene->daylit[point])),
+            shade * (1 + side * (canvas_x(point) - 0.5f)),
+            rg_min(scene_person(scene, point), scene_person_beside(scene, point, rim, 0)));
     add_flare(given, rng);
     camera_shoot(&camera, given, grey(1));
     keep_burnt_white(given, scene->canvas);

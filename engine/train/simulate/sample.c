@@ -1,6 +1,8 @@
 #include "sample.h"
 
-enum { FACE_EVERY = 6 /* of the loss's pixels, one is on a face, which is where people look */ };
+/* Of so many of the loss's pixels, one is where people look: on a face, or where a halo would be.
+ */
+enum { FOCUS_EVERY = 3 };
 
 static void paint_box(RgThumbnail *thumbnail, int left, int top, int width, int height,
                       const float rgb[3], float cover)
@@ -39,8 +41,8 @@ static void pick_pixels(Sample *sample, GRand *rng)
 {
     for (int i = 0; i < SAMPLE_PIXELS; i++) {
         const guint32 draw = g_rand_int(rng);
-        const int point = sample->face_points && i % FACE_EVERY == 0
-                              ? sample->face[draw % (guint32)sample->face_points]
+        const int point = sample->focus_points && i % FOCUS_EVERY == 0
+                              ? sample->focus[draw % (guint32)sample->focus_points]
                               : (int)(draw % CANVAS_POINTS);
         const float grain = bell(rng, sample->noise);
         SamplePixel *pixel = &sample->pixels[i];

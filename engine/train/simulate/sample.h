@@ -17,12 +17,12 @@ typedef struct {
 
 typedef struct {
     Canvas given, wanted;
-    int label;                         /* lpf: whether it is faulty. cair: its class */
-    float weakness;                    /* cair: 0 for a look at full strength, 1 at half */
-    float noise;                       /* of single pixels, as a deviation */
-    bool keeps_white;                  /* lpf: whether it has those white pixels */
-    int face_points;                   /* lpf: how many points show a face, */
-    guint16 face[CANVAS_POINTS];       /* and which */
+    int label;                    /* lpf: whether it is faulty. cair: its class */
+    float weakness;               /* cair: 0 for a look at full strength, 1 at half */
+    float noise;                  /* of single pixels, as a deviation */
+    bool keeps_white;             /* lpf: whether it has those white pixels */
+    int focus_points;             /* lpf: how many points show a face or a person's surround, */
+    guint16 focus[CANVAS_POINTS]; /* and which */
     SamplePixel pixels[SAMPLE_PIXELS]; /* where the loss is taken */
 } Sample;
 

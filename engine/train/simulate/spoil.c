@@ -9,7 +9,7 @@
 #define DEEP_SHADE 0.13f /* the luma below which a cell is in shade, */
 #define DAYLIGHT 0.5f    /* and above which it is lit */
 
-enum { MOST_TRIES = 8 };
+enum { MOST_TRIES = 8, HALO_CELLS = 4 };
 
 typedef void Mood(Scene *scene, GRand *rng);
 
@@ -23,15 +23,21 @@ typedef struct {
 typedef struct {
     float share; /* of all examples */
     Props props;
-    Fault *fault;    /* or NULL for a good picture, */
-    Mood *mood;      /* which this makes, if it is no ordinary one */
+    Fault *fault;    /* or NULL for a good picture */
+    Mood *mood;      /* makes the scene, if it is no ordinary one */
     bool deserted;   /* it starts from a photo with no people */
     float levelling; /* of a fault's target: a dark picture no longer shows how bright it was */
 } Kind;
 
+/* A wall or a road that fills the picture. A camera exposes it for the middle tones. */
 static void made_plain(Scene *scene, GRand *rng)
 {
+    Adjustment metered = {0};
+
     scene_made_plain(scene->canvas, rng);
+    const float mean = colour_luma(canvas_levels(scene->canvas).mean);
+    add_to_all(metered.stops, 2.2f * log2f(uniform(rng, 0.38f, 0.65f) / mean));
+    canvas_adjust(scene->canvas, &metered);
 }
 
 static void with_lights(Scene *scene, GRand *rng)
@@ -65,8 +71,7 @@ static void as_print(Scene *scene, GRand *rng)
 /* Good pictures differ in taste: a little darker, lighter or warmer than most is no fault. */
 static void to_taste(Scene *scene, GRand *rng)
 {
-    Adjustment taste = {.saturation =
-                            with_probability(rng, 0.08f) ? -1 : uniform(rng, -0.15f, 0.4f),
+    Adjustment taste = {.saturation = uniform(rng, -0.15f, 0.4f),
                         .shoulder = uniform(rng, 0.3f, 1)};
 
     add_to_all(taste.stops, uniform(rng, -0.55f, 0.55f));
@@ -96,7 +101,8 @@ static void in_low_key(Scene *scene, GRand *rng)
 }
 
 static const Kind kinds[] = {
-    {0.072f, USUAL_PROPS, underexpose, .levelling = 0.6f},
+    {0.068f, USUAL_PROPS, underexpose, .levelling = 0.6f},
+    {0.006f, {0}, underexpose, made_plain, true},
     {0.042f, USUAL_PROPS, overexpose},
     {0.074f, {0.14f, 0.06f, 0.12f}, misjudge_colour},
     {0.088f, {1, 0.5f, 0.2f, 0.01f}, backlight_person},
@@ -108,14 +114,14 @@ static const Kind kinds[] = {
     {0.025f, USUAL_PROPS, record_as_log},
     {0.06f, {0.05f, 0.03f, 0.15f}, leave_undeveloped},
 
-    {0.078f, {0, 0.07f, 0.16f}},
+    {0.075f, {0, 0.07f, 0.16f}},
     {0.07f, {0, 0.03f, 0.3f}, .mood = in_low_key, true},
     {0.065f, {0.14f, 0.04f, 0.2f, 0.05f}, .mood = to_taste},
     {0.045f, {1, 0.15f, 0.2f}},
     {0.04f, {1, .backdrop = 1}},
     {0.03f, {0.08f, 0.02f, 0.25f}, .mood = as_print},
     {0.007f, {0.1f, 0, 0.3f}, .mood = scene_with_far_hills, true},
-    {0.005f, {0}, .mood = made_plain, true},
+    {0.006f, {0}, .mood = made_plain, true},
     {0.011f, {0}, .mood = with_lights, true},
     {0.027f, {0}, .mood = scene_by_night, true},
     {0.012f, {1}, .mood = scene_by_flash},
@@ -180,6 +186,10 @@ static void compose(Scene *scene, const Photo *photo, const Kind *kind, GRand *r
     }
     if (backdrop || (!scene->has_people && with_probability(rng, props->person)))
         scene_add_person(scene, rng);
+    /* Faulty pictures lack colour as often as good ones, so that grey says nothing by itself. */
+    if (kind->fault != misjudge_colour && with_probability(rng, 0.05f))
+        canvas_adjust(scene->canvas,
+                      &(Adjustment){.saturation = rg_max(uniform(rng, -1.3f, -0.7f), -1)});
 }
 
 /* Some photos are backlit already. Called good, they would teach that only made-up shade is a
@@ -195,6 +205,15 @@ static bool may_be_backlit(const Scene *scene)
     }
     return !scene->has_people && shaded > RG_THUMB_CELLS / 3 && lit > RG_THUMB_CELLS / 10 &&
            (float)(shaded + lit) > 0.6f * RG_THUMB_CELLS;
+}
+
+static bool is_in_focus(const Scene *scene, int point)
+{
+    if (scene_person(scene, point) > 0.05f)
+        return scene->person[point] > 0.9f;
+    return scene_person_beside(scene, point, -HALO_CELLS, 0) > 0.5f ||
+           scene_person_beside(scene, point, HALO_CELLS, 0) > 0.5f ||
+           scene_person_beside(scene, point, 0, HALO_CELLS) > 0.5f;
 }
 
 void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, GRand *rng)
@@ -224,6 +243,6 @@ void sample_spoil(Sample *sample, const Photo *photo, const GPtrArray *photos, G
         canvas_add_caption(&sample->wanted, same);
     }
     for (int point = 0; point < CANVAS_POINTS && scene.has_people; point++)
-        if (scene.person[point] > 0.9f)
-            sample->face[sample->face_points++] = (guint16)point;
+        if (is_in_focus(&scene, point))
+            sample->focus[sample->focus_points++] = (guint16)point;
 }

@@ -17,6 +17,14 @@ static inline float scene_person(const Scene *scene, int point)
     return rg_min(2 * scene->person[point], 1);
 }
 
+/* The same, at a place so many cells away. Beyond the picture's edge it is as at the edge. */
+static inline float scene_person_beside(const Scene *scene, int point, int right, int down)
+{
+    const int cell = point / 2, x = rg_clamp_int(cell % RG_THUMB + right, 0, RG_THUMB - 1),
+              y = rg_clamp_int(cell / RG_THUMB + down, 0, RG_THUMB - 1);
+    return scene_person(scene, 2 * (y * RG_THUMB + x) + point % 2);
+}
+
 /* people.c */
 
 /* Fills the scene from a part of the photo, as canvas_crop() does, and notes its people. */
