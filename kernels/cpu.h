@@ -16,7 +16,7 @@ typedef struct {
 
 /* The kernels that this CPU can run, fastest first, ending in NULL. The last are the scalar ones,
  * which are CUDA's source built for the host. */
-enum { RG_MAX_KERNELS = 5 };
+constexpr int RG_MAX_KERNELS = 5;
 void rg_kernels_list(const RgKernels *list[RG_MAX_KERNELS]);
 
 /* The fastest of them, unless REGRADE_CPU names another. */

@@ -3,10 +3,10 @@
 #include "kernels/layers/forward.h"
 
 alignas(16) static const unsigned char forward_fp32_fatbin[] = {
-#embed < forward - fp32.fatbin>
+#embed "forward-fp32.fatbin"
 };
 alignas(16) static const unsigned char forward_fp16_fatbin[] = {
-#embed < forward - fp16.fatbin>
+#embed "forward-fp16.fatbin"
 };
 
 enum { BLOCK_THREADS = 128, HALF_BYTES = 2 };

@@ -1,16 +1,16 @@
 #include "shared.h"
 
 alignas(16) static const unsigned char analysis_fatbin[] = {
-#embed < analysis.fatbin>
+#embed "analysis.fatbin"
 };
 alignas(16) static const unsigned char chain_fatbin[] = {
-#embed < chain.fatbin>
+#embed "chain.fatbin"
 };
 alignas(16) static const unsigned char denoise_fatbin[] = {
-#embed < denoise.fatbin>
+#embed "denoise.fatbin"
 };
 alignas(16) static const unsigned char render_fatbin[] = {
-#embed < render.fatbin>
+#embed "render.fatbin"
 };
 
 static GSList *in_use;

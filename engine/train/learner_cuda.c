@@ -5,7 +5,7 @@
 #include <string.h>
 
 alignas(16) static const unsigned char backward_fatbin[] = {
-#embed < backward.fatbin>
+#embed "backward.fatbin"
 };
 
 typedef struct {

@@ -8,7 +8,7 @@
 /* Where a block has chroma for more than one pixel, their differences from its mean lose up to this
  * many times the deviation of level 1's details: about 1.5 of their own. */
 #define FINE_CHROMA_NOISE 4.0f
-enum { DARK_TONE = 6 /* whose noise stands for the frame's in that */ };
+constexpr int DARK_TONE = 6; /* whose noise stands for the frame's in that */
 
 typedef struct {
     Samples pixels;

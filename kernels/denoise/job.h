@@ -16,26 +16,24 @@
 #include "../pixel/grade.h"
 #include "../pixel/layout.h"
 
-enum {
-    RG_DENOISE_LEVELS = 5,
-    RG_SHARE_ROWS = 4, /* of blocks, that lose the same share of their noise */
-    /* Frames between two measures of a level. Odd, in case a repeat goes unnoticed. */
-    RG_MEASURE_PERIOD = 2 * RG_DENOISE_LEVELS + 1,
-    RG_SAMPLE_BITS = 14, /* at any depth; the sum of two fits an int16_t */
-    RG_SAMPLE_MOST = (1 << RG_SAMPLE_BITS) - 1,
-};
+constexpr int RG_DENOISE_LEVELS = 5;
+constexpr int RG_SHARE_ROWS = 4; /* of blocks, that lose the same share of their noise */
+/* Frames between two measures of a level. Odd, in case a repeat goes unnoticed. */
+constexpr int RG_MEASURE_PERIOD = 2 * RG_DENOISE_LEVELS + 1;
+constexpr int RG_SAMPLE_BITS = 14; /* at any depth; the sum of two fits an int16_t */
+constexpr int RG_SAMPLE_MOST = (1 << RG_SAMPLE_BITS) - 1;
 
 /* The rows that a level keeps for each row of blocks. */
 enum {
     RG_VERTICAL, /* the history of the three details */
     RG_HORIZONTAL,
     RG_DIAGONAL,
-    RG_BANDS,
     /* Two rows of blocks share the first one's of these. */
-    RG_WEIGHT = RG_BANDS, /* that the last frame had in it */
-    RG_CHANGE,            /* the sum of that frame's distances from it */
+    RG_WEIGHT, /* that the last frame had in it */
+    RG_CHANGE, /* the sum of that frame's distances from it */
     RG_BLOCK_ROWS,
 };
+constexpr int RG_BANDS = RG_WEIGHT;
 
 /* The planes of one level, for luma and chroma. */
 typedef struct {
@@ -45,7 +43,7 @@ typedef struct {
     int16_t *blocks[3];  /* with the next level's width and stride */
 } RgLevel;
 
-enum { RG_NOISE_KNOTS = RG_SEGMENTS / 2 + 1 };
+constexpr int RG_NOISE_KNOTS = RG_SEGMENTS / 2 + 1;
 
 /* Of one component at one level. */
 typedef struct {
@@ -72,10 +70,9 @@ typedef struct {
     float amount;     /* 1 is what the noise and the gain call for */
 } RgDenoise;
 
-enum {
-    RG_PASS_MEASURE = RG_DENOISE_LEVELS, /* the splits come before it, and the merges after */
-    RG_DENOISE_PASSES = 2 * RG_DENOISE_LEVELS + 1,
-};
+/* the splits come before it, and the merges after */
+constexpr int RG_PASS_MEASURE = RG_DENOISE_LEVELS;
+constexpr int RG_DENOISE_PASSES = 2 * RG_DENOISE_LEVELS + 1;
 
 /* One code value of a frame, in samples. */
 RG_INLINE float rg_sample_step(const RgLayout *layout)

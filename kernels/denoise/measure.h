@@ -8,14 +8,12 @@
 #include "../pixel/trace.h"
 #include "noise.h"
 
-enum {
-    PATCH = 4,    /* blocks along a side */
-    LATTICE = 24, /* the most patches along a side of the frame */
-    BINS_PER_OCTAVE = 4,
-    BINS = 20 * BINS_PER_OCTAVE, /* of a histogram of variances */
-    CLIPPED = 64,                /* a patch this near to black or white has lost its noise */
-    YOUNG_AGE = 3,               /* below this, each frame's measures replace the last */
-};
+constexpr int PATCH = 4;    /* blocks along a side */
+constexpr int LATTICE = 24; /* the most patches along a side of the frame */
+constexpr int BINS_PER_OCTAVE = 4;
+constexpr int BINS = 20 * BINS_PER_OCTAVE; /* of a histogram of variances */
+constexpr int CLIPPED = 64;  /* a patch this near to black or white has lost its noise */
+constexpr int YOUNG_AGE = 3; /* below this, each frame's measures replace the last */
 
 /* Percentiles of the patches, and how far the first lies below the mean if there is only noise. */
 #define QUIET 0.1f

@@ -8,8 +8,8 @@
 /* Brings a row of blocks in from the frame. */
 typedef void ImportRow(const RgRenderJob *job, int block_row);
 
-/* `import` is NULL but for the first pass. */
-RG_INLINE void rg_denoise_task(const RgRenderJob *job, ImportRow *import, int pass, int task,
+/* `copy_in` is NULL but for the first pass. */
+RG_INLINE void rg_denoise_task(const RgRenderJob *job, ImportRow *copy_in, int pass, int task,
                                int rows)
 {
     TEAM_SHARED ChangeScales scales;
@@ -23,8 +23,8 @@ RG_INLINE void rg_denoise_task(const RgRenderJob *job, ImportRow *import, int pa
     }
     change_scales_set(&scales, denoise, index);
     for (int block_row = first; block_row < end; block_row += 2) {
-        for (int i = block_row; import && i < rg_min_int(block_row + 2, end); i++)
-            import(job, i);
+        for (int i = block_row; copy_in && i < rg_min_int(block_row + 2, end); i++)
+            copy_in(job, i);
         split_rows(denoise, index, &scales, block_row); /* a member reads only what it imported */
     }
 }

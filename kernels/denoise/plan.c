@@ -1,10 +1,8 @@
 #include "plan.h"
 
-enum {
-    ALIGNMENT = 64,    /* bytes */
-    WIDEST_STORE = 64, /* samples that a kernel may write at once */
-    MARGIN = 32,       /* samples between rows, for the neighbours of their ends */
-};
+constexpr int ALIGNMENT = 64;    /* bytes */
+constexpr int WIDEST_STORE = 64; /* samples that a kernel may write at once */
+constexpr int MARGIN = 32;       /* samples between rows, for the neighbours of their ends */
 
 /* Hands out parts of a block of memory. With no block it only adds up their sizes. */
 typedef struct {

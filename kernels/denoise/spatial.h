@@ -18,7 +18,7 @@
 #define LUMA_TAKEN 0.72f
 #define CHROMA_TAKEN 0.85f
 
-enum { TAPS = 5 };
+constexpr int TAPS = 5;
 
 /* Of one component at one level, in a flat place. */
 typedef struct {

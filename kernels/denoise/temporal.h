@@ -16,10 +16,9 @@
 #define MOTION_SPAN 1.4f
 #define LUMA_LEAD 0.85f /* chroma's least weight, over luma's: motion shows best in luma */
 
-enum {
-    CHANGE_TAPS = 8,   /* the blocks that change_around() adds up, in effect */
-    USUAL_CHANGE = 24, /* what noise alone comes to, once scaled; even weak noise is larger */
-};
+constexpr int CHANGE_TAPS = 8; /* the blocks that change_around() adds up, in effect */
+/* what noise alone comes to, once scaled; even weak noise is larger */
+constexpr int USUAL_CHANGE = 24;
 
 RG_INLINE vs change_around(const int16_t *at)
 {

@@ -24,7 +24,7 @@ typedef struct {
     float cubic[CAIR_MASKS][3 * 4];
 } CairInverse;
 
-enum { CAIR_INVERSE_VALUES = sizeof(CairInverse) / sizeof(float) };
+constexpr int CAIR_INVERSE_VALUES = sizeof(CairInverse) / sizeof(float);
 
 typedef struct {
     CairInverse full;    /* undoes the look at full strength */
@@ -40,7 +40,7 @@ typedef struct {
     float vignette;
 } CairGuess;
 
-enum { CAIR_GUESS_VALUES = sizeof(CairGuess) / sizeof(float) };
+constexpr int CAIR_GUESS_VALUES = sizeof(CairGuess) / sizeof(float);
 
 /* The network's output is a CairGuess and then one logit per class. */
 RG_INLINE const float *cair_logits(const float *output)

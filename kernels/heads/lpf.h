@@ -11,14 +11,12 @@
 
 #include "../pixel/grade.h"
 
-enum {
-    LPF_INSTANCES = 3, /* of each type of filter, as in the paper */
-    LPF_USUAL_FILTERS = 2 * LPF_INSTANCES,
-    LPF_MOST_FILTERS = 2 * 5,
-    LPF_CUBIC_TERMS = 20,
-    LPF_TONE_TERMS = 6,
-    LPF_CELLS = RG_SEGMENTS, /* of the dense head, along each side */
-};
+constexpr int LPF_INSTANCES = 3; /* of each type of filter, as in the paper */
+constexpr int LPF_USUAL_FILTERS = 2 * LPF_INSTANCES;
+constexpr int LPF_MOST_FILTERS = 2 * 5;
+constexpr int LPF_CUBIC_TERMS = 20;
+constexpr int LPF_TONE_TERMS = 6;
+constexpr int LPF_CELLS = RG_SEGMENTS; /* of the dense head, along each side */
 
 #define LPF_MATRIX_SCALE 0.15f
 #define LPF_OFFSET_SCALE 0.05f

@@ -13,12 +13,10 @@
 #define HEADROOM 1.25f
 #define SPARE_BURN 2e-4f /* and by this much more burn */
 
-enum {
-    PROBE_STEP = 4, /* cells between the colours that are measured */
-    PROBE_SIDE = RG_THUMB / PROBE_STEP,
-    PROBES = PROBE_SIDE * PROBE_SIDE,
-    CEILING_STEPS = 8,
-};
+constexpr int PROBE_STEP = 4; /* cells between the colours that are measured */
+constexpr int PROBE_SIDE = RG_THUMB / PROBE_STEP;
+constexpr int PROBES = PROBE_SIDE * PROBE_SIDE;
+constexpr int CEILING_STEPS = 8;
 
 /* Means over the probes, of luma. */
 typedef struct {

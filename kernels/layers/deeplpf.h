@@ -4,7 +4,9 @@
 
 #include "dual.h"
 
-enum { DEEPLPF_FILTER_VALUES = 8, DEEPLPF_MAX_INSTANCES = 5, DEEPLPF_CUBIC_TERMS = 20 };
+constexpr int DEEPLPF_FILTER_VALUES = 8;
+constexpr int DEEPLPF_MAX_INSTANCES = 5;
+constexpr int DEEPLPF_CUBIC_TERMS = 20;
 
 #define DEEPLPF_EPSILON 1e-10f
 
@@ -34,7 +36,8 @@ RG_INLINE FilterSpot filter_spot(const RgOp *op, int pixel)
 
 /* A head's output holds five kinds of parameter, each for all instances, and then each instance's
  * three scales. This is where the parameter of a dual's lane lies. */
-enum { LANE_SCALE = 6, LANE_BORROWED = 7 };
+constexpr int LANE_SCALE = 6;
+constexpr int LANE_BORROWED = 7;
 
 RG_INLINE int filter_parameter(const RgOp *op, int lane, int instance, int c)
 {

@@ -8,16 +8,14 @@
 #include "../simd/lanes.h"
 #include "cpu.h"
 
-enum {
-    TALL_TILE = 6, /* rows */
-    SHORT_TILE = 4,
-    PANEL_COLUMNS = 2 * LANES,
-    PANEL_DEPTH = 256, /* a panel of b stays in the first-level cache */
-    DOT_ROWS = 4,
-    DOT_COLUMNS = 3,
-    FEW_ROWS = 32,               /* with more, copying b into panels pays */
-    DOT_LEAST_DEPTH = 8 * LANES, /* with less, adding the lanes up dominates */
-};
+constexpr int TALL_TILE = 6; /* rows */
+constexpr int SHORT_TILE = 4;
+constexpr int PANEL_COLUMNS = 2 * LANES;
+constexpr int PANEL_DEPTH = 256; /* a panel of b stays in the first-level cache */
+constexpr int DOT_ROWS = 4;
+constexpr int DOT_COLUMNS = 3;
+constexpr int FEW_ROWS = 32;               /* with more, copying b into panels pays */
+constexpr int DOT_LEAST_DEPTH = 8 * LANES; /* with less, adding the lanes up dominates */
 
 /* A matrix whose element (i, j) is values[i * down + j * across]. */
 typedef struct {

@@ -51,9 +51,9 @@ typedef enum {
     RG_BOX,          /* the mean of each window that fits; the output's size sets its width */
 } RgResampler;
 
-enum { RG_TABLE_SIDE = 13 };
+constexpr int RG_TABLE_SIDE = 13;
 
-enum { RG_ABSENT = -1 /* in place of an offset into the weights */ };
+constexpr int RG_ABSENT = -1; /* in place of an offset into the weights */
 
 #define RG_NORM_EPSILON 1e-6f
 
@@ -92,7 +92,8 @@ typedef struct {
 } RgMemory;
 
 /* Operations that one team can run in a row for one pixel, with no wait for the other pixels. */
-enum { RG_CHAIN_OPS = 12, RG_CHAIN_PATCH = 1024 };
+constexpr int RG_CHAIN_OPS = 12;
+constexpr int RG_CHAIN_PATCH = 1024;
 
 typedef struct {
     int count;

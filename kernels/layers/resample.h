@@ -4,10 +4,8 @@
 #include "../scene/view.h"
 #include "vector.h"
 
-enum {
-    BLUR_RADIUS = 10,
-    BOX_STRETCH = 64, /* outputs in a stretch, along which one team slides its window */
-};
+constexpr int BLUR_RADIUS = 10;
+constexpr int BOX_STRETCH = 64; /* outputs in a stretch, along which one team slides its window */
 
 #define BLUR_SIGMA 12.0f
 #define BLUR_TOTAL 18.6061176f /* of its weights */

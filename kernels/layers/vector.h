@@ -12,9 +12,9 @@
 #include <string.h>
 
 #ifdef RG_CHAINED
-enum { RG_VECTOR = 1 };
+constexpr int RG_VECTOR = 1;
 #else
-enum { RG_VECTOR = 8 };
+constexpr int RG_VECTOR = 8;
 #endif
 
 #ifdef __CUDACC__

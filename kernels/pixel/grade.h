@@ -6,10 +6,8 @@
 
 #include "../simd/lanes.h"
 
-enum {
-    RG_KNOTS = RG_SEGMENTS + 1, /* of a curve, and along each side of the field's grid */
-    RG_NODES = RG_KNOTS * RG_KNOTS,
-};
+constexpr int RG_KNOTS = RG_SEGMENTS + 1; /* of a curve, and along each side of the field's grid */
+constexpr int RG_NODES = RG_KNOTS * RG_KNOTS;
 
 /* Every number is a difference from the identity. So zero changes nothing, a scaled grade is a
  * weaker one, and a weighted sum of grades is a blend. */
@@ -20,17 +18,14 @@ typedef struct {
     float field[RG_NODES][3][4]; /* per node and channel, the coefficients of 1, v, v^2 and v^3 */
 } RgGrade;
 
-enum {
-    RG_GRADE_VALUES = sizeof(RgGrade) / sizeof(float),
-    RG_GLOBAL_VALUES = offsetof(RgGrade, field) / sizeof(float), /* those before the field */
-};
+constexpr int RG_GRADE_VALUES = sizeof(RgGrade) / sizeof(float);
+/* those before the field */
+constexpr int RG_GLOBAL_VALUES = offsetof(RgGrade, field) / sizeof(float);
 
 /* The stages in which a grade differs from the identity. */
-enum {
-    RG_STAGE_FIRST_CURVE = 1 << 0,
-    RG_STAGE_FIELD = 1 << 1,
-    RG_STAGE_ANY = 1 << 2,
-};
+constexpr int RG_STAGE_FIRST_CURVE = 1 << 0;
+constexpr int RG_STAGE_FIELD = 1 << 1;
+constexpr int RG_STAGE_ANY = 1 << 2;
 
 RG_INLINE float *rg_grade_values(RgGrade *grade)
 {

@@ -51,7 +51,8 @@ typedef struct {
 typedef enum { RG_LAYOUTS(RG_LAYOUT_NAME) RG_LAYOUT_COUNT } RgLayoutName;
 /* clang-format on */
 
-enum { RG_MAX_BLOCK_BYTES = 16, RG_MAX_SIDE = 16384 };
+constexpr int RG_MAX_BLOCK_BYTES = 16;
+constexpr int RG_MAX_SIDE = 16384;
 
 /* For the host; kernels are compiled once per layout, with the layout as a constant. */
 extern const RgLayout rg_layouts[RG_LAYOUT_COUNT];

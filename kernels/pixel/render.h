@@ -10,7 +10,8 @@
 #include "colour.h"
 #include "job.h"
 
-enum { DITHER_PERIOD = 8, DITHER_SPAN = 16 };
+constexpr int DITHER_PERIOD = 8;
+constexpr int DITHER_SPAN = 16;
 
 /* The grade at its strength, in the form that is quickest to apply. */
 typedef struct {

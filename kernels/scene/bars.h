@@ -12,11 +12,10 @@
 #define PARTLY_BAR 0.12f
 #define BAR_MARGIN 0.15f
 
-enum {
-    WIDEST_BAR = RG_THUMB * 3 / 8, /* a phone's upright video in a wide frame leaves 22 cells */
-    BAR_PROBES = 8,
-    MOST_LIT_PROBES = 2, /* subtitles and logos sit in bars */
-};
+/* a phone's upright video in a wide frame leaves 22 cells */
+constexpr int WIDEST_BAR = RG_THUMB * 3 / 8;
+constexpr int BAR_PROBES = 8;
+constexpr int MOST_LIT_PROBES = 2; /* subtitles and logos sit in bars */
 
 typedef struct {
     float share[2]; /* of the frame that each bar takes, along x and along y */

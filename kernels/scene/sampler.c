@@ -4,13 +4,11 @@
 #include "../pixel/colour.h"
 #include "sums.h"
 
-enum {
-    TAPS = RG_THUMB * RG_CELL_COLUMNS,
-    CHUNK_CELLS = 8, /* of a row, summed at a time, which bounds the scratch rows */
-    CHUNK_ROWS = 4,  /* of cells, which share the reading of the columns' offsets */
-    CHUNK = CHUNK_CELLS * CHUNK_ROWS,
-    CHUNK_BYTES = (RG_MAX_SIDE / RG_THUMB * CHUNK_CELLS / 2 + 1) * RG_MAX_BLOCK_BYTES,
-};
+constexpr int TAPS = RG_THUMB * RG_CELL_COLUMNS;
+constexpr int CHUNK_CELLS = 8; /* of a row, summed at a time, which bounds the scratch rows */
+constexpr int CHUNK_ROWS = 4;  /* of cells, which share the reading of the columns' offsets */
+constexpr int CHUNK = CHUNK_CELLS * CHUNK_ROWS;
+constexpr int CHUNK_BYTES = (RG_MAX_SIDE / RG_THUMB * CHUNK_CELLS / 2 + 1) * RG_MAX_BLOCK_BYTES;
 
 typedef union {
     uint16_t of_bytes[CHUNK_BYTES];

@@ -20,13 +20,12 @@
 
 #include "thumbnail.h"
 
-enum {
-    RG_PATCH = 4, /* cells of the thumbnail along a patch's side */
-    RG_PATCH_SIDE = RG_THUMB / RG_PATCH,
-    RG_PATCHES = RG_PATCH_SIDE * RG_PATCH_SIDE,
-    FAR_PATCH = 7 * RG_PATCH_SIDE + 7, /* the step to a patch about half the picture away */
-    LEAST_VOTERS = 4,                  /* a few lit patches on black do not speak for the picture */
-};
+constexpr int RG_PATCH = 4; /* cells of the thumbnail along a patch's side */
+constexpr int RG_PATCH_SIDE = RG_THUMB / RG_PATCH;
+constexpr int RG_PATCHES = RG_PATCH_SIDE * RG_PATCH_SIDE;
+/* the step to a patch about half the picture away */
+constexpr int FAR_PATCH = 7 * RG_PATCH_SIDE + 7;
+constexpr int LEAST_VOTERS = 4; /* a few lit patches on black do not speak for the picture */
 
 #define TREND_SECONDS 0.12f /* over which a fade is told from noise */
 #define MOTION_SECONDS 0.3f /* over which a cut is told from motion */

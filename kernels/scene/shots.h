@@ -4,7 +4,7 @@
 
 #include "smoother.h"
 
-enum { RG_SHOTS = 4 };
+constexpr int RG_SHOTS = 4;
 
 #define OTHER_SHOT_SHARE 0.35f, 0.6f /* of the patches, that differ from a shot's last frame */
 

@@ -6,13 +6,11 @@
 
 #include "../pixel/layout.h"
 
-enum {
-    RG_THUMB = 64,
-    RG_THUMB_CELLS = RG_THUMB * RG_THUMB,
-    RG_CELL_ROWS = 4,
-    RG_CELL_COLUMNS = 8,
-    RG_FEATURES = 8,
-};
+constexpr int RG_THUMB = 64;
+constexpr int RG_THUMB_CELLS = RG_THUMB * RG_THUMB;
+constexpr int RG_CELL_ROWS = 4;
+constexpr int RG_CELL_COLUMNS = 8;
+constexpr int RG_FEATURES = 8;
 
 /* These bring the grey of everyday pictures to a mean of 0 and a deviation of 1. */
 #define RG_GREY_MIDDLE 0.45f

@@ -4,7 +4,9 @@
 #include "bars.h"
 
 /* How the upright picture lies in the frame: mirrored first, then transposed. */
-enum { RG_MIRROR_X = 1 << 0, RG_MIRROR_Y = 1 << 1, RG_TRANSPOSE = 1 << 2 };
+constexpr int RG_MIRROR_X = 1 << 0;
+constexpr int RG_MIRROR_Y = 1 << 1;
+constexpr int RG_TRANSPOSE = 1 << 2;
 
 /* From a place in the upright picture to its place in the frame, on a square of `side`. */
 RG_INLINE void orient(unsigned orientation, int side, int index, int *x, int *y)

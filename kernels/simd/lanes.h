@@ -23,7 +23,7 @@
 
 #include <string.h>
 
-enum { RG_SEGMENTS = 16 };
+constexpr int RG_SEGMENTS = 16;
 
 /* Takes 1 to the last segment, not past it. */
 #define RG_SEGMENT_SCALE 15.9999f

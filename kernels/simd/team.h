@@ -29,7 +29,7 @@
          i##_first += TEAM_SIZE, i += TEAM_SIZE)                                                   \
         if (i < i##_end)
 
-enum { WARP_SIZE = 32 };
+constexpr int WARP_SIZE = 32;
 
 RG_INLINE void team_sync(void)
 {
