@@ -24,6 +24,8 @@ add_project_arguments(
 if get_option('b_sanitize') != 'none' or get_option('optimization') in ['0', 'g']
   add_project_arguments('-DRG_COMPACT', language: 'c')
 endif
+# Not every linker's default. Without it LD_LIBRARY_PATH cannot override a library's own search path.
+add_project_link_arguments('-Wl,--enable-new-dtags', language: 'c')
 # Sums may be added up in any order.
 reassociate = ['-fassociative-math', '-fno-signed-zeros']
 

@@ -28,17 +28,19 @@ skip() {
 }
 
 on_other_cpus() {
-  local status=0 template
+  local status=0 template prefix=$PWD/build-arm/toolchain
+  local arm_gcc=("$prefix/bin/aarch64-conda-linux-gnu-gcc" -std=c23 -O2 -Wall -Werror -Wno-psabi)
   [[ $(uname -m) == x86_64 ]] || { skip 'other CPUs are emulated only on x86-64' && return; }
-  need qemu-user gcc-aarch64-linux-gnu libc6-dev-arm64-cross
+  need qemu-user
   suite build --wrapper 'qemu-x86_64 -cpu Nehalem' --suite portable --timeout-multiplier 4
 
-  mkdir -p build-arm
+  # Debian 12's cross compiler has no C23, and conda-forge's newest is GCC 15.
+  from_conda_forge "$prefix" 'gcc_impl_linux-aarch64>=15' || return 0
   for template in cpu_tmpl {denoise,layers}/cpu_tmpl; do
-    aarch64-linux-gnu-gcc -O2 -Wall -Werror -Wno-psabi -c -DRG_TARGET=baseline -DRG_LANES_BASELINE \
+    "${arm_gcc[@]}" -D_GNU_SOURCE -c -DRG_TARGET=baseline -DRG_LANES_BASELINE \
       "kernels/$template.c" -o "build-arm/${template/\//-}.o"
   done
-  aarch64-linux-gnu-gcc -O2 -Wall -Werror -Wno-psabi -static -I. -DRG_TARGET=scalar \
+  "${arm_gcc[@]}" -D_GNU_SOURCE -static -I. -DRG_TARGET=scalar \
     kernels/{cpu_tmpl,denoise/{cpu_tmpl,measure,plan},layers/cpu_tmpl,cpu,pixel/layout}.c \
     tests/kernels/test_render.c tests/support/reference.c \
     build-arm/*cpu_tmpl.o -lm -o build-arm/test-render
@@ -50,16 +52,20 @@ on_other_cpus() {
 from_conda_forge() {
   local prefix=$1
   shift
-  [[ -f build/tests/emulator/libcuda.so.1 ]] && command -v micromamba >/dev/null ||
-    { skip "testing with $1 needs CUDA and micromamba" && return 1; }
+  command -v micromamba >/dev/null || { skip "testing with $1 needs micromamba" && return 1; }
   [[ -d $prefix/conda-meta ]] || micromamba create -q -y -p "$prefix" -c conda-forge "$@" ||
     { skip "$1 could not be fetched" && return 1; }
+}
+
+has_emulator() {
+  [[ -f build/tests/emulator/libcuda.so.1 ]] || { skip "testing with $1 needs CUDA" && return 1; }
 }
 
 # From 1.24 on, CUDA memory carries a stream. The elements run on it as they were built, and as
 # built against its own headers.
 with_newer_gstreamer() {
   local prefix=$PWD/build-gstreamer plugins status
+  has_emulator 'a newer GStreamer' || return 0
   from_conda_forge "$prefix" 'gstreamer>=1.26' gst-plugins-base gst-plugins-bad || return 0
   mkdir -p "$prefix/rebuilt"
   # shellcheck disable=SC2046
@@ -81,6 +87,7 @@ with_newer_gstreamer() {
 # The video networks, built with the oldest toolkit that can be had and with no cuDNN.
 with_cuda_12() {
   local prefix=$PWD/build-toolkit
+  has_emulator 'CUDA 12' || return 0
   from_conda_forge "$prefix" cuda-version=12.2 cuda-nvcc-tools cuda-nvcc-dev_linux-64 cuda-cudart-dev \
     cuda-driver-dev || return 0
   PATH=$prefix/bin:$PATH build build-cuda12 "${checked[@]}" -Dcuda=enabled -Dcudnn=disabled -Db_sanitize=address,undefined

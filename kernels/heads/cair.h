@@ -7,14 +7,10 @@
 
 #include "../pixel/grade.h"
 
-enum {
-    CAIR_NONE,
-    CAIR_UNKNOWN,
-    CAIR_FIRST_LOOK, /* the known looks follow */
-    CAIR_MAX_CLASSES = 256,
-    CAIR_CURVE_TERMS = 6,
-    CAIR_MASKS = 2,
-};
+enum { CAIR_NONE, CAIR_UNKNOWN, CAIR_FIRST_LOOK /* the known looks follow */ };
+constexpr int CAIR_MAX_CLASSES = 256;
+constexpr int CAIR_CURVE_TERMS = 6;
+constexpr int CAIR_MASKS = 2;
 
 #define CAIR_GUESS_SCALE 0.2f
 

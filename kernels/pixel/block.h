@@ -91,6 +91,7 @@ RG_INLINE vf sample_get(const RgLayout *layout, Blocks *blocks, int c, int row, 
     const int bytes = rg_word_bytes(layout, layout->component[c].plane);
     const bool topmost = bytes != 3 && start + layout->depth == 8 * bytes;
 
+    /* NOLINTNEXTLINE(clang-analyzer-core.*): it loses track of which planes the layout has */
     return vf_from(*field.word >> start & (topmost ? ~0U : (1U << layout->depth) - 1));
 }
 

@@ -42,7 +42,7 @@ RG_INLINE vs vs_splat(int value)
     vs lanes = (int16_t)value - (vs){0};
 
 #ifdef __x86_64__
-    /* Hides the value, or GCC 12 would build each constant anew in every pass of a loop. */
+    /* Hides the value, or GCC would build each constant anew in every pass of a loop. */
     __asm__("" : "+v"(lanes));
 #endif
     return lanes;

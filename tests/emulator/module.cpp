@@ -7,7 +7,7 @@
 #include SOURCE /* NOLINT(bugprone-suspicious-include) */
 
 alignas(16) static const unsigned char fatbin[] = {
-#embed FATBIN
+#embed FATBIN /* NOLINT(clang-diagnostic-c23-extensions): C++ has it from 26 on */
 };
 
 /* From the linker. The section is there even if no kernel has shared memory. */

@@ -9,7 +9,7 @@
 extern "C" {
 #endif
 
-enum { MOST_KERNEL_PARAMETERS = 8 };
+constexpr int MOST_KERNEL_PARAMETERS = 8;
 
 typedef struct {
     const char *name;

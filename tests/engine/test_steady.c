@@ -227,7 +227,8 @@ static void test_monochrome_looks_invent_no_colour(void)
 }
 
 /* The pooling of evidence, fed by hand in place of a network. */
-enum { CLASSES = 6, WARM = CAIR_FIRST_LOOK, COLD };
+constexpr int CLASSES = 6;
+enum { WARM = CAIR_FIRST_LOOK, COLD };
 
 typedef struct {
     RgEvidence evidence;

@@ -151,7 +151,7 @@ static void test_real_clip(const void *element)
         "filesrc location=" REAL_CLIP " ! qtdemux ! h264parse ! avdec_h264 ! videoconvertscale ! "
         "video/x-raw,format=NV12,width=320,height=180,colorimetry=bt709 ! ",
         unfilters ? "lpfenhance backend=cpu grade-file=\"" SOURCE_ROOT "/examples/faded.json\" ! "
-                  : "",
+                  : "lpfenhance backend=cpu sensitivity=0 exposure=-2 ! ",
         "appsink name=sink sync=false max-buffers=1", NULL);
     NEEDS_GPU();
 
@@ -163,7 +163,7 @@ static void test_real_clip(const void *element)
         return;
     g_autoptr(GstElement) decoder = gst_object_ref_sink(gst_parse_launch(description, NULL));
     g_autoptr(GstElement) sink = gst_bin_get_by_name(GST_BIN(decoder), "sink");
-    g_auto(Pair) pair = pair_new(unfilters ? "cairunfilter" : "lpfenhance sensitivity=1", true);
+    g_auto(Pair) pair = pair_new(unfilters ? "cairunfilter" : "lpfenhance", true);
 
     pair_set_info(&pair, info);
     gst_element_set_state(decoder, GST_STATE_PLAYING);
