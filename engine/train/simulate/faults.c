@@ -77,12 +77,13 @@ void underexpose(Canvas *given, Scene *scene, GRand *rng)
         relight(given, lit, grey(1), exposure(uniform(rng, 0.3f, 0.9f) * -stops, 0.4f, rng));
     }
     const float warmth = with_probability(rng, 0.25f) ? uniform(rng, 0, 0.8f) : 0;
-    camera_shoot(&camera, given, exposure(stops, 0.16f, rng) * light_colour(warmth, 0));
+    const float green = with_probability(rng, 0.25f) ? uniform(rng, 0, 0.5f) : 0; /* of tubes */
+    camera_shoot(&camera, given, exposure(stops, 0.16f, rng) * light_colour(warmth, green));
     /* In the dark an error of a level in the sensor's black is a cast, most often a green one. */
     add_to_all(coding.black, bell(rng, 0.003f));
     for (int c = 0; c < 3; c++)
         coding.black[c] += bell(rng, 0.0015f);
-    coding.black[1] += with_probability(rng, 0.5f) ? uniform(rng, 0, 0.004f) : 0;
+    coding.black[1] += with_probability(rng, 0.5f) ? uniform(rng, 0, 0.006f) : 0;
     add_to_all(coding.gamma, uniform(rng, -0.05f, 0.2f));
     coding.saturation = uniform(rng, -0.1f, 0.35f);
     canvas_adjust(given, &coding);
@@ -186,7 +187,7 @@ void light_unevenly(Canvas *given, Scene *scene, GRand *rng)
 
 void add_haze(Canvas *given, Scene *scene, GRand *rng)
 {
-    const float density = log_uniform(rng, 0.18f, 2.5f), rise = uniform(rng, 0, 2),
+    const float density = log_uniform(rng, 0.25f, 3), rise = uniform(rng, 0, 6),
                 patchy = uniform(rng, 0, 0.5f);
     const Colour air = light_colour(bell(rng, 0.36f), bell(rng, 0.03f)) * uniform(rng, 0.3f, 0.85f);
     const float nearby =
@@ -195,11 +196,12 @@ void add_haze(Canvas *given, Scene *scene, GRand *rng)
 
     mask_of_noise(depth, 4, 4, rng);
     for (int point = 0; point < CANVAS_POINTS; point++)
-        depth[point] = (1 + rise * (0.5f - canvas_y(point))) * (1 + patchy * depth[point]) *
+        depth[point] = 2 * rg_sigmoid(rise * (0.6f - canvas_y(point) + 0.2f * depth[point])) *
+                       (1 + patchy * depth[point]) *
                        rg_smoothstep(depth[point] - nearby, -0.1f, 0.1f);
     canvas_veil(given, depth, density, air);
     /* Taking all of a thick fog away would leave little but noise. */
-    canvas_veil(scene->canvas, depth, 0.006f * density * density, air);
+    canvas_veil(scene->canvas, depth, 0.004f * density * density, air);
 }
 
 /* A cheap webcam under fluorescent light. Screens and lamps in the picture have their own light, so

@@ -108,5 +108,5 @@ void scene_with_far_hills(Scene *scene, GRand *rng)
         depth[point] =
             rg_smoothstep(line - canvas_y(point), -0.02f, 0.06f) * (1 - scene_person(scene, point));
     }
-    canvas_veil(scene->canvas, depth, log_uniform(rng, 0.3f, 3), air);
+    canvas_veil(scene->canvas, depth, log_uniform(rng, 0.15f, 0.7f), air);
 }
