@@ -5,7 +5,8 @@
 
 typedef struct {
     const RgArchitecture *architecture;
-    char *photos, *pairs, *as_is, *masks, *looks, *from, *output;
+    char *photos, *pairs, *as_is, *masks, *looks, *output;
+    GStrv from;
     char *members[2]; /* the ensemble's CAIR-S and CAIR-M */
     GStrv without;
     RgLpfDesign design;

@@ -28,6 +28,25 @@ static RegradeModel *open_model(const RgArchitecture *architecture, const char *
     return g_steal_pointer(&model);
 }
 
+/* Runs that went on from each other err on different pictures, and their mean on fewer. */
+static RegradeModel *open_mean(const RgArchitecture *architecture, GStrv paths, GError **error)
+{
+    g_autoptr(RegradeModel) mean = open_model(architecture, paths[0], error);
+
+    for (int n = 1; mean && paths[n]; n++) {
+        g_autoptr(RegradeModel) next = open_model(architecture, paths[n], error);
+        if (!next)
+            return NULL;
+        if (next->graph->weights != mean->graph->weights ||
+            !g_strv_equal(regrade_model_looks(next), regrade_model_looks(mean)))
+            return RG_MODEL_FAULT("%s and %s differ in their layers or looks, and so have no mean",
+                                  paths[0], paths[n]);
+        for (int i = 0; i < mean->graph->weights; i++)
+            mean->weights[i] += (next->weights[i] - mean->weights[i]) / (float)(n + 1);
+    }
+    return g_steal_pointer(&mean);
+}
+
 static gboolean add_member(RegradeModel *ensemble, const char *architecture, const char *path,
                            GError **error)
 {
@@ -101,7 +120,7 @@ RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError
     g_auto(GStrv) owned_names = look_names(options, looks);
     const char *const *names = (const char *const *)owned_names;
     g_autoptr(RegradeModel) model =
-        options->from ? open_model(options->architecture, options->from, error)
+        options->from ? open_mean(options->architecture, options->from, error)
                       : rg_model_new(options->architecture, names, options->design, error);
     if (!model)
         return NULL;
@@ -109,7 +128,7 @@ RegradeModel *first_model(const Options *options, const GPtrArray *looks, GError
     if (model->design.dense && resumes_without_dense_head(options, &earlier))
         return rg_model_new(options->architecture, names, earlier, error);
     if (!g_strv_equal(regrade_model_looks(model), names))
-        return RG_MODEL_FAULT("%s knows other looks than %s", options->from,
+        return RG_MODEL_FAULT("%s knows other looks than %s", options->from[0],
                               looks ? options->looks : options->pairs);
     if (options->photos && !looks && model->architecture->image_to_image && !model->design.raw)
         return RG_MODEL_FAULT("with --photos lpf-unet needs --looks or --raw");

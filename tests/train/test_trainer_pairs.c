@@ -82,6 +82,22 @@ static void test_a_preset_is_learned_from_a_few_pairs(void)
     g_assert_cmpfloat(decibels_gained("lpfenhance", "preset", vignetted), >, 22);
 }
 
+static void test_several_starts_are_averaged(void)
+{
+    g_assert_null(train("lpf-video -p cool/input -o one --steps 1 --batch 2 --width 8"));
+    g_assert_null(train("lpf-video -p cool/input -o two --steps 1 --batch 2 --width 8 --seed 2"));
+    g_assert_null(train("lpf-video -p cool/input -o mean --steps 1 --batch 2 --rate 1e-9 --from "
+                        "one --from two --from two"));
+    g_autoptr(RegradeModel) one = trained("one", REGRADE_TASK_ENHANCE),
+                            two = trained("two", REGRADE_TASK_ENHANCE),
+                            mean = trained("mean", REGRADE_TASK_ENHANCE);
+
+    for (int i = 0; i < mean->graph->weights; i++)
+        g_assert_cmpfloat_with_epsilon(mean->weights[i],
+                                       (one->weights[i] + 2 * two->weights[i]) / 3, 1e-5);
+    assert_refused("lpf-video -p cool/input -o x --from one --from built-in", "have no mean");
+}
+
 static void test_filters_that_are_left_out_stay_out(void)
 {
     g_assert_null(train("lpf-video -p cool/input -o few --steps 3 --batch 4 --cubic 10 --graduated "
@@ -216,6 +232,7 @@ int main(int argc, char **argv)
     g_test_add_func("/trainer/video-models-learn-a-style", test_video_models_learn_a_style);
     g_test_add_func("/trainer/a-preset-is-learned-from-a-few-pairs",
                     test_a_preset_is_learned_from_a_few_pairs);
+    g_test_add_func("/trainer/several-starts-are-averaged", test_several_starts_are_averaged);
     g_test_add_func("/trainer/filters-that-are-left-out-stay-out",
                     test_filters_that_are_left_out_stay_out);
     g_test_add_func("/trainer/picture-network-learns-and-logs",
