@@ -23,7 +23,7 @@ ms() {
 # row NAME RUNS IN OUT FFMPEG_ARGUMENT...
 row() {
   local enhance unfilter peer
-  enhance=$(ms "$2" regrade enhance --force "$3" "$4")
+  enhance=$(ms "$2" regrade enhance --denoise 0 --force "$3" "$4")
   unfilter=$(ms "$2" regrade unfilter --force --look toaster "$3" "$4")
   peer=$(ms "$2" ff "${@:5}")
   echo "| $1 | $enhance | $unfilter | $peer |"
