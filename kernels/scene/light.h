@@ -28,7 +28,7 @@
 /* Shares of the patches that vote. */
 #define ONE_WAY_SHARE 0.6f, 0.85f    /* that are brighter, less those that are darker */
 #define AS_BEFORE_SHARE 0.04f, 0.12f /* that a local light leaves as they were */
-#define FLOODED_SHARE 0.64f, 0.76f   /* that are lit up: what is left may be a caption */
+#define FLOODED_SHARE 0.56f, 0.68f   /* that are lit up: what is left may be a caption */
 #define DARKER_SHARE 0.03f, 0.1f     /* more than a light, which only adds, would leave darker */
 
 #define ABOVE_BLACK 0.01f, 0.02f
