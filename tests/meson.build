@@ -56,15 +56,15 @@ foreach path, test : {
   'train/gradients': {'suite': ['portable', 'kernels'], 'uses': slopes},
   'train/picture-gradients': {'suite': 'kernels', 'uses': slopes},
   'train/simulation': {'suite': 'kernels', 'uses': train},
-  'train/trainer': {'uses': runs_trainer},
-  'train/trainer-pairs': {'uses': runs_trainer},
+  'train/trainer': {'uses': runs_trainer, 'slow': true},
+  'train/trainer-pairs': {'uses': runs_trainer, 'slow': true},
 }
   name = fs.name(path)
   program = executable('test-' + name, fs.parent(path) / 'test_@0@.c'.format(name.underscorify()), c_args: test_args,
     dependencies: [support, test.get('uses', [])])
   programs += {name: program}
   test(name, program, suite: test.get('suite', []), protocol: 'tap', env: test_env, timeout: 600,
-    depends: [plugin, trainer, cuda_modules])
+    depends: [plugin, trainer, cuda_modules], priority: test.get('slow', false).to_int())
 endforeach
 
 test('denoise-threads', programs['denoise'], args: ['-p', '/denoise/threads-change-nothing'], suite: 'threads',
